@@ -1,0 +1,1 @@
+"""What an instructor runs: intake, sandbox, marking, records and exports."""

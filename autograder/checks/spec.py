@@ -1,0 +1,147 @@
+"""An exercise's checks and known mistakes, as an instructor writes them."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from autograder.errors import CourseError
+from coursekit.checking.rules import Rules
+
+Answer = Callable[..., Any]
+AnswerT = TypeVar("AnswerT", bound=Answer)
+
+
+class Call:
+    """One input. `Call(a=1, b=2)` runs `exercise(a, b)`, with the values in that order.
+
+    For anything else give the code; the value of its last line is the result:
+    `Call("Stack(a).top()", a=...)`. Students see the code, and the inputs by these names.
+    """
+
+    def __init__(self, code: str = "", /, **inputs: Any) -> None:
+        self.code = code
+        self.inputs = inputs
+
+
+# Gets a size from 1 (the smallest input that shows the point) to 3 (still readable).
+Generator = Callable[[np.random.Generator, int], Call]
+Probe = Callable[[np.random.Generator], Call]
+
+
+@dataclass(frozen=True)
+class Check:
+    description: str
+    generate: Generator
+    weight: float
+    sizes: tuple[int, ...]
+    visible: bool
+    dtype: bool
+    tolerance: float
+
+
+@dataclass(frozen=True)
+class Mistake:
+    id: str
+    text: str
+    see: str
+    answer: Answer
+    error: str
+
+    @property
+    def wraps(self) -> bool:
+        """Whether it spoils a given answer, and so can be combined with other mistakes."""
+        return next(iter(inspect.signature(self.answer).parameters), "") == "right"
+
+
+@dataclass(eq=False)
+class Exercise:
+    """The contract of one function or class. Its points are in the master's test cell."""
+
+    name: str
+    see: str  # the label of the book section that teaches it
+    builds_on: tuple["Exercise", ...] = ()  # earlier exercises that an answer may call
+    rules: Rules = field(default_factory=Rules)
+    raises: type[Exception] | None = None  # the error that the contract demands on some inputs
+    tolerance: float = 1e-6  # numbers match within tolerance * max(1, |expected|)
+    picture: Literal["", "matrix", "curve"] = ""  # a curve is a result's first two sequences
+    axes: tuple[str, str] = ("", "")  # the names of those two sequences
+
+    checks: list[Check] = field(default_factory=list, init=False)
+    examples: list[Call] = field(default_factory=list, init=False)
+    probes: list[Probe] = field(default_factory=list, init=False)
+    alternatives: list[Answer] = field(default_factory=list, init=False)
+    mistakes: list[Mistake] = field(default_factory=list, init=False)
+    harmless_mutants: dict[str, str] = field(default_factory=dict, init=False)
+
+    def check(
+        self,
+        weight: float = 1,
+        *,
+        sizes: tuple[int, ...] = (2, 3, 3),
+        visible: bool = True,
+        dtype: bool = False,
+        tolerance: float | None = None,
+    ) -> Callable[[Generator], Generator]:
+        """Add a check, whose docstring is the sentence that the student reads.
+
+        It earns its weight if the answer is right on one private draw for each of `sizes`.
+        `dtype` also demands the reference's dtype. `visible=False` keeps a large input out of
+        the notebook and of the feedback's examples.
+        """
+
+        def register(generate: Generator) -> Generator:
+            within = self.tolerance if tolerance is None else tolerance
+            self.checks.append(
+                Check(_sentence(generate), generate, weight, sizes, visible, dtype, within)
+            )
+            return generate
+
+        return register
+
+    def example(self, call: Call) -> None:
+        """Add a hand-made input, such as the docstring's. It is shown first and earns nothing."""
+        self.examples.append(call)
+
+    def probe(self, generate: Probe) -> Probe:
+        """Add a large input on which loops and memory are watched. Its result is not compared."""
+        self.probes.append(generate)
+        return generate
+
+    def also_accept(self, answer: AnswerT) -> AnswerT:
+        """Accept other results that the contract allows: `answer(right, ...)` gives them."""
+        self.alternatives.append(answer)
+        return answer
+
+    def harmless(self, mutant: str, reason: str) -> None:
+        """Tell the audit why a mutant of the reference, as it lists it, cannot be caught."""
+        self.harmless_mutants[mutant] = reason
+
+
+def mistake(
+    id: str, *exercises: Exercise, see: str = "", error: str = ""
+) -> Callable[[AnswerT], AnswerT]:
+    """Catalogue a wrong answer, whose docstring is the explanation.
+
+    If its first parameter is `right`, it gets an answer to spoil, and is also recognised together
+    with other mistakes. A second entry under one id is another form of it, and needs no docstring.
+    Any crash matches the entry's crash, unless `error` is a pattern that "Type: message" must have.
+    """
+
+    def register(answer: AnswerT) -> AnswerT:
+        for exercise in exercises:
+            first = next((known for known in exercise.mistakes if known.id == id), None)
+            text = first.text if first else _sentence(answer)
+            section = first.see if first else see or exercise.see
+            exercise.mistakes.append(Mistake(id, text, section, answer, error))
+        return answer
+
+    return register
+
+
+def _sentence(function: Answer) -> str:
+    if not function.__doc__:
+        raise CourseError(f"{function.__name__} needs a docstring: it is what the student reads.")
+    return " ".join(function.__doc__.split())

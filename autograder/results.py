@@ -1,0 +1,101 @@
+"""A student's result. It flows one way: marking, records, then feedback and exports."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from coursekit.checking.findings import CheckResult, Example, Finding
+
+ExerciseStatus = Literal["passed", "failed", "not_attempted"]
+StudentStatus = Literal["graded", "needs_review", "missing"]
+
+
+@dataclass(frozen=True)
+class ExerciseResult:
+    score: float
+    max_score: float
+    status: ExerciseStatus
+    summary: str = ""  # what happened, apart from the findings
+    findings: tuple[Finding, ...] = ()
+    checks: tuple[CheckResult, ...] = ()
+    example: Example | None = None
+    picture: str = ""  # how to draw the example: "matrix", "curve" or not at all
+    code: str = ""  # the student's own
+    comment: str = ""  # the marker's
+
+    @property
+    def mistakes(self) -> list[str]:
+        return [finding.id for finding in self.findings]
+
+    @property
+    def message(self) -> str:
+        """Everything that the student is told, as plain text."""
+        lines = [finding.as_text() for finding in self.findings] + [self.summary]
+        if self.example:
+            lines.append(self.example.as_text())
+        return "\n".join(filter(None, lines))
+
+
+@dataclass(frozen=True)
+class WrittenResult:
+    max_score: float
+    answer: str | None = None  # "" if left blank; None if the file has no place for it
+    score: float | None = None  # None until it is marked
+    comment: str = ""
+
+
+@dataclass(frozen=True)
+class Result:
+    student: str
+    status: StudentStatus
+    max_score: float
+    notes: tuple[str, ...] = ()  # every repair; for needs_review, the reason comes first
+    exercises: dict[str, ExerciseResult] = field(default_factory=dict)
+    written: dict[str, WrittenResult] = field(default_factory=dict)
+    given_mark: float | None = None  # the instructor's total, in place of the parts' sum
+    late_penalty: float = 0.0  # in points; worked out at export and never stored
+
+    @property
+    def automatic_score(self) -> float:
+        return round(sum(exercise.score for exercise in self.exercises.values()), 2)
+
+    @property
+    def unmarked(self) -> list[str]:
+        """The written questions that wait for the marker."""
+        if self.given_mark is not None:
+            return []
+        return [name for name, answer in self.written.items() if answer.score is None]
+
+    @property
+    def score(self) -> float | None:
+        """The total so far, less the late penalty. No grade is None, never zero."""
+        if self.status != "graded":
+            return None
+        total = self.given_mark
+        if total is None:
+            total = self.automatic_score + sum(w.score or 0 for w in self.written.values())
+        return round(max(0.0, total - self.late_penalty), 2)
+
+    def as_json(self) -> dict[str, Any]:
+        """The public format of `check --json` and `export --format json`."""
+        return {
+            "student": self.student,
+            "status": self.status,
+            "score": self.score,
+            "max_score": self.max_score,
+            "late_penalty": self.late_penalty,
+            "notes": list(self.notes),
+            "exercises": {
+                name: {
+                    "score": exercise.score,
+                    "max_score": exercise.max_score,
+                    "status": exercise.status,
+                    "mistakes": exercise.mistakes,
+                    "message": exercise.message,
+                }
+                for name, exercise in self.exercises.items()
+            },
+            "written": {
+                name: {"score": answer.score, "max_score": answer.max_score}
+                for name, answer in self.written.items()
+            },
+        }

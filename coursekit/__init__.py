@@ -1,0 +1,1 @@
+"""What a student runs: data loaders, plots and the in-notebook check."""

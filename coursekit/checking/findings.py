@@ -1,0 +1,47 @@
+"""What a check tells a student, as data: the same in the notebook and on the feedback page."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Section:
+    """A place in the book."""
+
+    title: str
+    chapter: str
+    link: str  # relative to the book's front page
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A named mistake or a broken rule."""
+
+    id: str
+    text: str  # `backticks` mark code
+    section: Section | None = None
+
+    def as_text(self) -> str:
+        if self.section is None:
+            return self.text
+        return f'{self.text} See "{self.section.title}" in the chapter "{self.section.chapter}".'
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    description: str
+    passed: bool
+
+
+@dataclass(frozen=True)
+class Example:
+    """A failing input, as code that the student can run."""
+
+    code: str
+    expected: str
+    got: str
+    expected_value: Any = None  # plain data, for a picture
+    got_value: Any = None
+
+    def as_text(self) -> str:
+        return f"{self.code}\nExpected: {self.expected}\nYours:    {self.got}"

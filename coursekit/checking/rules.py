@@ -1,0 +1,22 @@
+"""What an exercise forbids, and what a breach costs."""
+
+from dataclasses import dataclass
+
+BANNED_SHORTCUT = "banned-shortcut"
+PYTHON_LOOP = "python-loop"
+HUGE_TEMPORARY = "huge-temporary"
+CHANGES_ARGUMENTS = "changes-arguments"
+
+# The share of the earned marks that a breach takes away.
+COSTS = {BANNED_SHORTCUT: 1.0, PYTHON_LOOP: 1.0, HUGE_TEMPORARY: 0.5, CHANGES_ARGUMENTS: 0.25}
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Changing an argument is always forbidden. Loops and memory are watched on probes only."""
+
+    # Patterns for "defining module.function" of what the student's own code may not call.
+    banned: tuple[str, ...] = ()
+    max_loops: int | None = None
+    # The largest temporary allowed, as a multiple of the inputs' and the result's bytes.
+    max_temporary: float | None = None

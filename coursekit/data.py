@@ -1,0 +1,83 @@
+"""CIFAR-10 and MNIST, in their original order."""
+
+import gzip
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+import numpy as np
+
+from coursekit.downloads import CIFAR10, MNIST, DataError, ensure
+
+if TYPE_CHECKING:
+    import torch
+
+__all__ = ["CIFAR10_CLASSES", "DataError", "if_available", "load_cifar10", "load_mnist"]
+
+CIFAR10_CLASSES = (
+    "airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck",
+)  # fmt: skip
+_RECORD_BYTES = 1 + 3 * 32 * 32
+_RECORDS_PER_FILE = 10_000
+
+T = TypeVar("T")
+
+
+class Images(NamedTuple):
+    x_train: "torch.Tensor"
+    y_train: "torch.Tensor"
+    x_test: "torch.Tensor"
+    y_test: "torch.Tensor"
+
+
+class Digits(NamedTuple):
+    x_train: np.ndarray
+    y_train: np.ndarray
+    x_test: np.ndarray
+    y_test: np.ndarray
+
+
+def load_cifar10(num_train: int = 50_000, num_test: int = 10_000) -> Images:
+    """The first images of each split: float32 `(n, 3, 32, 32)` in [0, 1], and int64 labels."""
+    for name, count, most in ("num_train", num_train, 50_000), ("num_test", num_test, 10_000):
+        if not 0 <= count <= most:
+            raise ValueError(f"{name} must be between 0 and {most:,}, not {count}.")
+    train_files = [f"data_batch_{number}.bin" for number in range(1, 6)]
+    return Images(*_read_cifar(train_files, num_train), *_read_cifar(["test_batch.bin"], num_test))
+
+
+def load_mnist() -> Digits:
+    """60,000 training and 10,000 test digits: float64 `(n, 784)` in 0..255, and int64 labels."""
+    return Digits(*_read_mnist("train"), *_read_mnist("t10k"))
+
+
+def if_available(load: Callable[..., T], *args: int, **kwargs: int) -> T | None:
+    """`load(...)`, or None after saying what is lacking, so that a notebook can go on."""
+    try:
+        return load(*args, **kwargs)
+    except DataError as error:
+        print(f"The experiments are skipped. The exercises and tests need no data.\n\n{error}")
+        return None
+
+
+def _read_cifar(files: list[str], count: int) -> tuple["torch.Tensor", "torch.Tensor"]:
+    import torch  # here, so that Part II does not wait for it
+
+    images = np.empty((count, 3, 32, 32), np.float32)
+    labels = np.empty(count, np.int64)
+    for name, start in zip(files, range(0, count, _RECORDS_PER_FILE), strict=False):
+        rows = min(_RECORDS_PER_FILE, count - start)
+        path = ensure(CIFAR10, name)
+        records = np.fromfile(path, np.uint8, rows * _RECORD_BYTES).reshape(rows, -1)
+        labels[start : start + rows] = records[:, 0]
+        images[start : start + rows] = records[:, 1:].reshape(rows, 3, 32, 32)
+    images /= 255
+    return torch.from_numpy(images), torch.from_numpy(labels)
+
+
+def _read_mnist(split: str) -> tuple[np.ndarray, np.ndarray]:
+    def read(name: str, header_bytes: int) -> np.ndarray:
+        content = gzip.decompress(ensure(MNIST, name).read_bytes())
+        return np.frombuffer(content, np.uint8, offset=header_bytes)
+
+    pixels = read(f"{split}-images-idx3-ubyte.gz", 16).reshape(-1, 784)
+    return pixels.astype(np.float64), read(f"{split}-labels-idx1-ubyte.gz", 8).astype(np.int64)

@@ -1,0 +1,110 @@
+"""Finding, verifying and downloading the data sets' files."""
+
+import os
+import tarfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import pooch
+
+
+class DataError(Exception):
+    """A data file is missing or damaged. The message says what to put where."""
+
+
+@dataclass(frozen=True)
+class DataSet:
+    name: str
+    folder: str
+    addresses: tuple[str, ...]
+    files: dict[str, str]  # name -> SHA-256
+    archive: tuple[str, str] | None = None  # name and SHA-256, where the files come as one
+
+
+CIFAR10 = DataSet(
+    "CIFAR-10",
+    "cifar-10-batches-bin",
+    ("https://www.cs.toronto.edu/~kriz/",),
+    {
+        "data_batch_1.bin": "cee916563c9f80d84e3cc88e17fdc0941787f1244f00a67874d45b261883ada5",
+        "data_batch_2.bin": "a591ca11fa1708a91ee40f54b3da4784ccd871ecf2137de63f51ada8b3fa57ed",
+        "data_batch_3.bin": "bbe8596564c0f86427f876058170b84dac6670ddf06d79402899d93ceea26f67",
+        "data_batch_4.bin": "014e562d6e23c72197cc727519169a60359f5eccd8945ad5a09d710285ff4e48",
+        "data_batch_5.bin": "755304fc0b379caeae8c14f0dac912fbc7d6cd469eb67a1029a08a39453a9add",
+        "test_batch.bin": "8e2eb146ae340b09e24670f29cabc6326dba54da8789dab6768acf480273f65b",
+    },
+    ("cifar-10-binary.tar.gz", "c4a38c50a1bc5f3a1c5537f2155ab9d68f9f25eb1ed8d9ddda3db29a59bca1dd"),
+)
+MNIST = DataSet(
+    "MNIST",
+    "mnist",
+    (
+        "https://ossci-datasets.s3.amazonaws.com/mnist/",
+        "https://storage.googleapis.com/cvdf-datasets/mnist/",
+    ),
+    {
+        "t10k-images-idx3-ubyte.gz": (
+            "8d422c7b0a1c1c79245a5bcf07fe86e33eeafee792b84584aec276f5a2dbc4e6"
+        ),
+        "t10k-labels-idx1-ubyte.gz": (
+            "f7ae60f92e00ec6debd23a6088c31dbd2371eca3ffa0defaefb259924204aec6"
+        ),
+        "train-images-idx3-ubyte.gz": (
+            "440fcabf73cc546fa21475e81ea370265605f56be210a4024d2ca8f203523609"
+        ),
+        "train-labels-idx1-ubyte.gz": (
+            "3552534a0a558bbed6aed32b30c495cca23d567ec52cac8be1a0730e8010255c"
+        ),
+    },
+)
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("COURSEKIT_DATA") or pooch.os_cache("coursekit")).expanduser()
+
+
+def ensure(data_set: DataSet, name: str) -> Path:
+    """The path of a verified file, downloaded first if it is missing or damaged."""
+    path = data_folder() / data_set.folder / name
+    if not path.is_file():
+        problem = "is missing"
+    elif pooch.file_hash(str(path)) != data_set.files[name]:
+        problem = "is incomplete or damaged (its checksum is wrong)"
+    else:
+        return path
+
+    download, checksum = data_set.archive or (name, data_set.files[name])
+    mirrors = os.environ.get("COURSEKIT_MIRROR", "").split() or data_set.addresses
+    urls = [f"{mirror.rstrip('/')}/{download}" for mirror in mirrors]
+    failures = []
+    if os.environ.get("COURSEKIT_OFFLINE", "0") not in ("", "0"):
+        failures.append("COURSEKIT_OFFLINE forbids downloads.")
+    else:
+        for url in urls:
+            try:
+                _download(data_set, url, download, checksum)
+                return path
+            except (OSError, ValueError) as error:  # pooch's ValueError is a wrong checksum
+                failures.append(f"Fetching {url} failed: {error}")
+
+    step = f"unpack it in {data_folder()}" if data_set.archive else f"put it in {path.parent}"
+    raise DataError(
+        "\n".join(
+            [
+                f"{data_set.name}: {path} {problem}.",
+                *failures,
+                f"Download {urls[0]} and {step}, or set COURSEKIT_DATA to a folder "
+                f"that holds {data_set.folder}/.",
+            ]
+        )
+    )
+
+
+def _download(data_set: DataSet, url: str, name: str, checksum: str) -> None:
+    folder = data_folder() / data_set.folder
+    downloader = pooch.HTTPDownloader(progressbar=True, timeout=60)
+    saved = Path(pooch.retrieve(url, checksum, name, folder, downloader=downloader))
+    if data_set.archive:
+        with tarfile.open(saved) as archive:
+            archive.extractall(data_folder(), filter="data")
+        saved.unlink()
