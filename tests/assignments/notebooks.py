@@ -1,0 +1,51 @@
+"""Loading a master's reference solutions, and running it as a student's completed notebook."""
+
+import ast
+import os
+import shutil
+from functools import cache
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+from autograder.course import Course
+from autograder.master import load_master, nbgrader_fields, source_of
+
+COURSE = Course(Path(__file__).parents[2])
+
+
+@cache
+def references(assignment) -> dict:
+    """The names that the setup cell's imports and the answer cells define."""
+    namespace = {"__name__": f"{assignment}_references"}
+    for cell in load_master(COURSE, assignment).notebook["cells"]:
+        fields = nbgrader_fields(cell)
+        if fields.get("grade_id") == "setup":
+            for statement in ast.parse(source_of(cell)).body:
+                if isinstance(statement, ast.Import | ast.ImportFrom):
+                    exec(ast.unparse(statement), namespace)
+        elif cell["cell_type"] == "code" and fields.get("solution"):
+            exec(source_of(cell), namespace)
+    return namespace
+
+
+def execute(assignment, tmp_path, data: bool) -> str:
+    """All that the completed notebook prints or shows as text, run beside the released files.
+
+    With `data` it reads the folder in COURSEKIT_DATA; without, an empty one. An error in any cell
+    is raised.
+    """
+    folder = shutil.copytree(COURSE.released(assignment), tmp_path / assignment)
+    notebook = nbformat.read(COURSE.solutions(assignment) / f"{assignment}.ipynb", as_version=4)
+    for cell in notebook.cells:
+        cell.source = cell.source.partition("### BEGIN HIDDEN TESTS")[0]
+    environment = os.environ | {"COURSEKIT_OFFLINE": "1", "IPYTHONDIR": str(tmp_path / "ipython")}
+    if not data:
+        environment["COURSEKIT_DATA"] = str(tmp_path / "no-data")
+    NotebookClient(notebook, timeout=900).execute(cwd=str(folder), env=environment)
+    return "".join(
+        output.get("text") or output.get("data", {}).get("text/plain", "") + "\n"
+        for cell in notebook.cells
+        for output in cell.get("outputs", ())
+    )
