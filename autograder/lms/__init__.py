@@ -1,0 +1,1 @@
+"""From an LMS download and a roster to submitted/, with everyone accounted for."""

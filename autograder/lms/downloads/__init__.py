@@ -1,0 +1,85 @@
+"""Recognising which system made a download, and sorting its files by who handed them in."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.lms.downloads import plain
+from autograder.lms.downloads.entries import Entry, entries_of, file_entry, text_of
+from autograder.lms.downloads.hand_in import HandIn
+
+_READERS = ()
+_CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints"}
+_INDEXES = {"index.html", "submission_metadata.yml"}
+_MAX_WRAPPERS = 4
+
+
+@dataclass(frozen=True)
+class Download:
+    name: str
+    hand_ins: list[HandIn]
+    strays: list[Entry]  # files that belong to nobody
+
+
+@contextmanager
+def open_download(path: Path, assignment: str) -> Iterator[Download]:
+    with entries_of(path) as everything:
+        entries = [entry for entry in everything if entry.parts[0] not in _CLUTTER]
+        hand_ins = _from_an_lms(entries)
+        if not hand_ins and path.is_file() and _is_one_students(entries, assignment):
+            sender = file_entry(path)
+            entries, hand_ins = [sender], plain.read([sender], assignment)
+        elif not hand_ins:
+            hand_ins = _from_folders(path, entries, assignment)
+        claimed = {file.open for hand_in in hand_ins for file in hand_in.files}
+        strays = [
+            entry
+            for entry in entries
+            if entry.open not in claimed and entry.parts[-1] not in _CLUTTER | _INDEXES
+        ]
+        yield Download(text_of(path.name), hand_ins, strays)
+
+
+def _from_an_lms(entries: list[Entry]) -> list[HandIn]:
+    """Look at the top, then inside any single folder that encloses the rest."""
+    for _ in range(_MAX_WRAPPERS):
+        hand_ins = max((read(entries) for read in _READERS), key=len, default=[])
+        if hand_ins or len(_folders(entries)) != 1:
+            return hand_ins
+        if any(len(e.parts) == 1 and e.name.lower().endswith(".ipynb") for e in entries):
+            break
+        entries = _inside(entries)
+    return []
+
+
+def _from_folders(path: Path, entries: list[Entry], assignment: str) -> list[HandIn]:
+    if path.is_dir() and _is_one_students(entries, assignment):
+        return [plain.hand_in(text_of(path.resolve().name), entries, assignment)]
+    if path.is_file() and len(_owners(entries)) == len(_folders(entries)) == 1:
+        # Zipping a class's folder puts that folder in the zip.
+        inside = _inside(entries)
+        if len(_owners(inside)) > 1 and not _is_one_students(inside, assignment):
+            entries = inside
+    return plain.read([e for e in entries if e.name not in _INDEXES], assignment)
+
+
+def _is_one_students(entries: list[Entry], assignment: str) -> bool:
+    """Whether the only notebook here is the assignment, under its own name."""
+    work = [entry for entry in entries if _CLUTTER.isdisjoint(entry.parts)]
+    notebooks = [entry for entry in work if entry.name.lower().endswith(".ipynb")]
+    owners = {(owner or "").casefold() for owner in map(plain.owner, notebooks or work)}
+    return owners == {assignment.casefold()}
+
+
+def _owners(entries: list[Entry]) -> set[str]:
+    return set(filter(None, map(plain.owner, entries)))
+
+
+def _folders(entries: list[Entry]) -> set[str]:
+    return {entry.parts[0] for entry in entries if entry.parts[1:]}
+
+
+def _inside(entries: list[Entry]) -> list[Entry]:
+    nested = (entry for entry in entries if entry.parts[1:] and entry.parts[1] not in _CLUTTER)
+    return [entry.at(*entry.parts[1:]) for entry in nested]

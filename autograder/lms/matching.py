@@ -1,0 +1,122 @@
+"""Deciding which descriptions are of one person. A doubtful pair is left unmatched."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from autograder.lms.people import IdKind, Person, fold, words
+
+Newcomer = TypeVar("Newcomer", bound=Hashable)
+Clue = Callable[[Person], Iterable[Hashable]]
+
+_LMS_IDS: tuple[IdKind, ...] = ("canvas", "moodle", "brightspace", "gradescope", "anonymous")
+_HANDLES: tuple[IdKind, ...] = ("label", "login", "number")
+_MAX_NAME_WORDS = 12
+
+
+def _lms_ids(person: Person) -> list[Hashable]:
+    return [pair for pair in person.ids.items() if pair[0] not in _HANDLES]
+
+
+def _handles(person: Person) -> list[str]:
+    return [person.ids[kind] for kind in _HANDLES if kind in person.ids]
+
+
+def _folded_handles(person: Person) -> list[str]:
+    return [fold(handle) for handle in [*_handles(person), person.email] if handle]
+
+
+def _loose_handles(person: Person) -> list[str]:
+    """Spreadsheets drop leading zeros, and an "id" may be the LMS's or the start of an address."""
+    lms = [person.ids[kind] for kind in ("canvas", "moodle", "brightspace") if kind in person.ids]
+    handles = [*_handles(person), *lms, person.email.partition("@")[0]]
+    return [_unpadded(handle) for handle in handles if handle]
+
+
+def _names(person: Person) -> list[str]:
+    """The name run together from each of its words on, as the surname may come first or last."""
+    parts = words(person.called)[:_MAX_NAME_WORDS]
+    return ["".join(parts[i:] + parts[:i]) for i in range(len(parts))]
+
+
+EXACT: tuple[Clue, ...] = (_lms_ids, _handles)
+SURE: tuple[Clue, ...] = (*EXACT, _folded_handles)
+LIKELY: tuple[Clue, ...] = (*SURE, _loose_handles, _names)
+
+
+@dataclass
+class Matches(Generic[Newcomer]):
+    found: dict[Newcomer, str] = field(default_factory=dict)
+    by_name: list[Newcomer] = field(default_factory=list)
+    doubtful: dict[Newcomer, list[str]] = field(default_factory=dict)
+
+
+def match(
+    newcomers: Mapping[Newcomer, Sequence[Person]],
+    students: Mapping[str, Sequence[Person]],
+    clues: Sequence[Clue],
+) -> Matches[Newcomer]:
+    """Pair newcomers with students one to one, trying the surest clue first."""
+    matches: Matches[Newcomer] = Matches()
+    waiting, free = dict(newcomers), dict(students)
+    for clue in clues:
+        index = defaultdict(set)
+        for student, people in free.items():
+            for key in _keys(clue, people):
+                index[key].add(student)
+        fits, suitors = {}, defaultdict(list)
+        for newcomer, people in waiting.items():
+            alike = {student for key in _keys(clue, people) for student in index.get(key, ())}
+            fits[newcomer] = sorted(s for s in alike if _compatible(people, free[s], clue))
+            for student in fits[newcomer]:
+                suitors[student].append(newcomer)
+        for newcomer, fitting in fits.items():
+            if len(fitting) == 1 and len(suitors[fitting[0]]) == 1:
+                matches.found[newcomer] = fitting[0]
+                matches.doubtful.pop(newcomer, None)
+                del waiting[newcomer], free[fitting[0]]
+                if clue is _names:
+                    matches.by_name.append(newcomer)
+            elif fitting:
+                matches.doubtful.setdefault(newcomer, fitting)
+    return matches
+
+
+def _keys(clue: Clue, people: Iterable[Person]) -> set[Hashable]:
+    return {key for person in people for key in clue(person)}
+
+
+def _unpadded(handle: str) -> str:
+    return handle.lstrip("0") if handle.isdigit() else fold(handle)
+
+
+def _compatible(some: Sequence[Person], others: Sequence[Person], clue: Clue) -> bool:
+    return not any(_differ(one, other, clue) for one in some for other in others)
+
+
+def _differ(one: Person, other: Person, clue: Clue) -> bool:
+    """Whether something proves that two people who share a clue are not the same."""
+    shared = one.ids.keys() & other.ids.keys()
+    if any(one.ids[kind] != other.ids[kind] for kind in shared.intersection(_LMS_IDS)):
+        return True
+    if clue is _lms_ids:
+        return "moodle" in shared and _unrelated(one.name, other.name)
+    if clue in SURE:
+        return False
+    # One system's number says nothing about another's.
+    if not shared.intersection(_LMS_IDS) and all(p.ids.keys() & _LMS_IDS for p in (one, other)):
+        return True
+    pairs = [(one.ids[kind], other.ids[kind]) for kind in shared & {"login", "number"}]
+    return any(
+        a and b and _unpadded(a) != _unpadded(b) for a, b in [*pairs, (one.email, other.email)]
+    )
+
+
+def _unrelated(name: str, other: str) -> bool:
+    """Moodle numbers its teams apart from its people, so a team can have somebody's number.
+
+    Under blind marking the name is one word, which says nothing.
+    """
+    first, second = ({w for w in words(text) if not w.isdigit()} for text in (name, other))
+    return len(first) > 1 and len(second) > 1 and first.isdisjoint(second)

@@ -1,0 +1,78 @@
+"""A person as a download or a roster describes them, and the id that we file them under."""
+
+import re
+import unicodedata
+from collections.abc import Container
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Literal
+
+IdKind = Literal[
+    "canvas",
+    "moodle",  # the participant number, which differs between assignments
+    "brightspace",
+    "gradescope",  # the number of a submission that names nobody
+    "anonymous",  # Canvas's stand-in for a name
+    "attachment",  # Canvas's number for the file, which outlasts the anonymity
+    "login",
+    "number",  # the institution's student number
+    "label",  # a folder's name or an "id" column: it could be any of the above
+]
+
+MAX_ID_BYTES = 80
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str = ""
+    email: str = ""
+    ids: dict[IdKind, str] = field(default_factory=dict)
+    group: str = ""
+    submitted: str = ""  # the time of handing in, as a roster spells it
+
+    @property
+    def called(self) -> str:
+        return self.name or self.ids.get("label", "")
+
+    def __str__(self) -> str:
+        known_as = self.email or next(iter(self.ids.values()), "")
+        return f"{self.name} ({known_as})" if self.name and known_as else self.name or known_as
+
+
+def fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def words(text: str) -> list[str]:
+    """The words of a name or a heading, without case, accents on Latin letters or punctuation."""
+    plain = re.sub(r"[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", fold(text)))
+    return "".join(c if _is_letter(c) else " " for c in plain).split()
+
+
+def safe_id(text: str) -> str:
+    """`text` with nothing that means something in a path, a glob, a URL, a page or a formula."""
+    text = unicodedata.normalize("NFC", text)
+    kept = "".join(c if _is_letter(c) or c in " .@-" else "_" for c in text)
+    kept = re.sub(r"([ ._])\1+", r"\1", kept).strip(" ._@-")
+    kept = kept.encode()[:MAX_ID_BYTES].decode(errors="ignore").strip(" ._@-")
+    return f"student-{kept}" if _WINDOWS_DEVICE.fullmatch(kept) else kept or "student"
+
+
+def new_id(person: Person, taken: Container[str]) -> str:
+    """A readable id. `taken` holds folded ids, since many file systems ignore letter case."""
+    ids = person.ids
+    number = next(iter(ids.values()), "")
+    wanted = safe_id(
+        ids.get("label")
+        or ids.get("login")
+        or person.email.partition("@")[0].lower()
+        or "-".join(filter(None, [*person.name.lower().split(), number]))
+    )
+    candidates = (wanted if n == 1 else f"{wanted}-{n}" for n in count(1))
+    return next(candidate for candidate in candidates if fold(candidate) not in taken)
+
+
+def _is_letter(character: str) -> bool:
+    # Many scripts write vowels as marks, which str.isalnum would drop.
+    return unicodedata.category(character)[0] in "LMN"
