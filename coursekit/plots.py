@@ -35,7 +35,7 @@ GREY = "#666666"  # for baselines, chance and notes
 _INK = "#222222"
 _LINES = ("-", "--", "-.", ":", (0, (6, 2, 1, 2, 1, 2)), (0, (8, 3)))
 _GRID_MARKS = (".", "_", "+", "|", "x", "1")
-_INCHES_PER_IMAGE = 0.8
+_INCHES_PER_IMAGE = 0.85
 _DIGIT_SIDE = 28
 
 
@@ -181,7 +181,7 @@ def show_regions(
             ax.scatter(xs[shown], ys[shown], s=12, c=colour, marker=mark, linewidths=0.7)
     for (x, y), label in zip(points, np.asarray(labels).astype(int), strict=True):
         colour = COLOURS[label % len(COLOURS)]
-        ax.scatter(x, y, s=400, c=colour, marker="*", edgecolors="white", linewidths=0.7, zorder=3)
+        ax.scatter(x, y, s=520, c=colour, marker="*", edgecolors="white", linewidths=0.7, zorder=3)
         ax.text(x, y, str(label), color="white", size=7, weight="bold", ha="center", va="center")
     ax.set(xlabel="feature 1", ylabel="feature 2", aspect="equal")
     ax.grid(False)
@@ -194,9 +194,9 @@ def _image_grid(count: int, columns: int, size: float, *, titled: bool) -> tuple
     columns = min(columns, count)
     rows = -(-count // columns)
     height = rows * (size + 0.22 * titled)
-    figure, grid = plt.subplots(rows, columns, figsize=(columns * size, height), squeeze=False)
     # Constrained layout takes seconds on a grid of a hundred axes.
-    figure.set_layout_engine("none")
+    figure = plt.figure(figsize=(columns * size, height), layout="none")
+    grid = figure.subplots(rows, columns, squeeze=False)
     figure.subplots_adjust(0, 0, 1, 1 - 0.22 * titled / height, 0.06, 0.06 + 0.25 * titled / size)
     return figure, grid
 
