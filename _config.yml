@@ -1,0 +1,36 @@
+# Jupyter Book's settings for book/. See docs/book.md.
+title: Classification
+author: the course's contributors
+only_build_toc_files: true  # keeps the worked solutions out of the default site
+
+html:
+  # The address where you publish the book. Feedback pages then link to it.
+  baseurl: ""
+  extra_footer: Text and figures under CC BY 4.0, code under the MIT licence.
+
+execute:
+  execute_notebooks: "off"  # results come from book/results/
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+
+bibtex_bibfiles: [references.bib]
+
+sphinx:
+  extra_extensions:
+    - autograder.publishing.book.extension
+    - sphinx-mathjax-offline
+    - sphinx_exercise
+  recursive_update: true
+  config:
+    bibtex_default_style: plain
+    bibtex_reference_style: author_year
+    html_context: {default_mode: auto}
+    html_show_copyright: false
+    html_theme_options:
+      navbar_persistent: []  # without this, the menu button is dead on phones
+      use_fullscreen_button: false
+    nb_code_prompt_hide: Hide the code
+    nb_code_prompt_show: Show the code
+    nb_custom_formats:
+      .md: [nbformat.reads, {as_version: 4}]  # the extension turns each page into a notebook

@@ -1,0 +1,81 @@
+"""The Sphinx extension that _config.yml loads. It hands every page to MyST-NB as a notebook."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from docutils import nodes
+from sphinx.application import Sphinx
+
+from autograder.course import Course
+from autograder.files import write_whole
+from autograder.publishing.book.assignments import assignment_cells, solution_cells
+from autograder.publishing.book.building import SOLUTIONS_PAGE
+from autograder.publishing.book.directives import KIT, Explorer, KitLink, Quiz
+from autograder.publishing.book.download import plain_notebook
+from autograder.publishing.book.joining import join
+from autograder.publishing.book.pages import read_chapters, read_page
+from autograder.publishing.book.stored import load_results
+from autograder.publishing.kit import write_kit
+
+
+def setup(app: Sphinx) -> None:
+    app.add_directive("quiz", Quiz)
+    app.add_directive("explorer", Explorer)
+    app.add_role("kit", KitLink())
+    # A page also depends on results and notebooks that Sphinx does not watch.
+    app.connect("env-get-outdated", lambda app, env, *changes: env.found_docs)
+    app.connect("source-read", _as_notebook)
+    app.connect("html-page-context", _drop_thebe, priority=900)
+    app.connect("build-finished", _write_downloads)
+
+
+def _course(app: Sphinx) -> Course:
+    return Course(Path(app.srcdir).parent)
+
+
+def _as_notebook(app: Sphinx, name: str, source: list[str]) -> None:
+    page = read_page(Path(app.srcdir), name)
+    notebook = join(page, load_results(page)) if page.code_cells else page.notebook
+    if assignment := notebook.metadata.get("assignment"):
+        notebook = nbformat.v4.new_notebook(cells=assignment_cells(_course(app), assignment))
+    elif name == SOLUTIONS_PAGE:
+        notebook = nbformat.v4.new_notebook(cells=notebook.cells + solution_cells(_course(app)))
+    source[0] = json.dumps(notebook)
+
+
+def _drop_thebe(app: Sphinx, name: str, template: str, context: dict[str, Any], _: Any) -> None:
+    """The book has no live code, and Thebe's constants, declared twice, are a console error."""
+    context["script_files"][:] = [
+        script
+        for script in context["script_files"]
+        if "thebe" not in f"{script.filename}{script.attributes}".lower()
+    ]
+
+
+def _write_downloads(app: Sphinx, error: Exception | None) -> None:
+    if error or app.builder.format != "html":
+        return
+    site, course = Path(app.outdir), _course(app)
+    write_kit(course, course.assignments, site / KIT)
+    for chapter in read_chapters(Path(app.srcdir)):
+        joined = join(chapter, load_results(chapter))
+        notebook = plain_notebook(joined, lambda role, target: _name_of(app, role, target))
+        write_whole(site / "_sources" / f"{chapter.name}.ipynb", nbformat.writes(notebook))
+    if SOLUTIONS_PAGE not in app.env.found_docs:  # an earlier build may have had it
+        (site / f"{SOLUTIONS_PAGE}.html").unlink(missing_ok=True)
+
+
+def _name_of(app: Sphinx, role: str, target: str) -> str:
+    env = app.env
+    page, anchor, title = env.domaindata["std"]["labels"].get(target, ("", "", target))
+    if role == "doc":
+        return f"*{env.titles.get(target, nodes.Text(target)).astext()}*"
+    if role == "ref":
+        return f"*{title}*"
+    if role == "numref":
+        for kind, numbers in env.toc_fignumbers.get(page, {}).items():
+            if anchor in numbers:
+                return app.config.numfig_format[kind] % ".".join(map(str, numbers[anchor]))
+    return f"[{target}]" if role.startswith("cite") else target
