@@ -20,3 +20,12 @@ class Rules:
     max_loops: int | None = None
     # The largest temporary allowed, as a multiple of the inputs' and the result's bytes.
     max_temporary: float | None = None
+
+
+# For an exercise whose catalogue has no entry of its own for the rule.
+EXPLANATIONS = {
+    BANNED_SHORTCUT: "This exercise is to build the function yourself, without that shortcut.",
+    PYTHON_LOOP: "There are more Python loops than this exercise allows. Comprehensions count too.",
+    HUGE_TEMPORARY: "An intermediate result is far larger than the inputs and the result.",
+    CHANGES_ARGUMENTS: "Your function changes an argument in place, which spoils the caller's data.",
+}

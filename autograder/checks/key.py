@@ -1,0 +1,184 @@
+"""The answer key: each exercise's inputs and expected results. It never enters the sandbox."""
+
+import itertools
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from autograder.checks.loading import load_exercises
+from autograder.checks.spec import Answer, Call, Exercise, Mistake
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.intake.program import Program
+from autograder.intake.reading import work_of
+from autograder.master import Master
+from autograder.sections import book_sections
+from coursekit.checking.cases import Case, Contract, Outcome, Request
+from coursekit.checking.crashes import explain
+from coursekit.checking.diagnosis import Catalogue, Suspect
+from coursekit.checking.findings import Finding, Section
+from coursekit.checking.inputs import encode
+from coursekit.checking.rules import EXPLANATIONS, Rules
+from coursekit.checking.running import run
+
+_VISIBLE_SIZES = (1, 2, 3)
+_SPARE_SIZES = (1, 1, 1, 2, 2, 2, 3, 3, 3, 3)
+_MOST_COMBINATIONS = 1500
+# Streams of random numbers. Only the first depends on the course's private seed.
+_GRADED, _VISIBLE, _SPARE, _PROBE = range(4)
+
+
+class AnswerKey:
+    def __init__(self, course: Course, master: Master, seed: int) -> None:
+        work = work_of(master.notebook, f"{master.name}.ipynb")
+        self.references = Program(work, master, master.notebook)
+        self.namespace: dict[str, Any] = {"__name__": "reference"}
+        needed = (self.references.needed_by(name) for name in master.exercises)
+        for statement in dict.fromkeys(itertools.chain.from_iterable(needed)):
+            exec(compile(statement.source, "<reference>", "exec"), self.namespace)
+        sections = book_sections(course)
+        self.exercises = {
+            name: ExerciseKey(spec, master.exercises[name], self.namespace, sections, seed)
+            for name, spec in load_exercises(course, master).items()
+        }
+
+
+class ExerciseKey:
+    def __init__(
+        self,
+        spec: Exercise,
+        points: float,
+        references: dict[str, Any],
+        sections: dict[str, Section],
+        seed: int,
+    ) -> None:
+        self.spec = spec
+        self.points = points
+        self._references = references
+        self._sections = sections
+        self._seed = seed
+        self._suspect = cache(self._new_suspect)
+        self.spare_cases = cache(self._spare_cases)
+
+    @cached_property
+    def graded(self) -> tuple[Case, ...]:
+        return tuple(
+            case
+            for index, check in enumerate(self.spec.checks)
+            for case in self._draw(index, check.sizes, _GRADED)
+        )
+
+    @cached_property
+    def contract(self) -> Contract:
+        spec = self.spec
+        cases = [self._case(call, None) for call in spec.examples]
+        for index, check in enumerate(spec.checks):
+            if check.visible:
+                cases += self._draw(index, _VISIBLE_SIZES, _VISIBLE)
+        section = self._sections.get(spec.see)
+        findings = {rule: Finding(rule, text, section) for rule, text in EXPLANATIONS.items()}
+        findings |= {m.id: Finding(m.id, m.text, self._sections.get(m.see)) for m in spec.mistakes}
+        return Contract(
+            spec.name,
+            section,
+            tuple(dict.fromkeys(_foundations(spec))),
+            spec.rules,
+            tuple(check.description for check in spec.checks),
+            tuple(cases),
+            tuple(
+                self._request(generate(self._rng(_PROBE, index, 0)), probe=True)
+                for index, generate in enumerate(spec.probes)
+            ),
+            findings,
+        )
+
+    @cached_property
+    def evidence(self) -> tuple[Case, ...]:
+        """The cases on which a mistake is recognised: the visible ones, then the graded ones."""
+        return self.contract.cases + self.graded
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        """What the known mistakes give on `evidence`, worked out when it is first asked for."""
+        known = [m for m in self.spec.mistakes if m.id not in EXPLANATIONS]
+        singles = {self._suspect((mistake,), None): mistake for mistake in known}
+
+        def combine(plausible: Sequence[Suspect]) -> Iterator[Suspect]:
+            mistakes = sorted((singles[suspect] for suspect in plausible), key=lambda m: m.wraps)
+            suspects = (
+                self._suspect(group, alternative)
+                for count in (1, 2, 3)
+                for alternative in (None, *self.spec.alternatives)
+                for group in itertools.combinations(mistakes, count)
+                if (count > 1 or alternative)
+                and all(mistake.wraps for mistake in group[1:])
+                and len({mistake.id for mistake in group}) == count
+            )
+            return itertools.islice(suspects, _MOST_COMBINATIONS)
+
+        return Catalogue(list(singles), combine)
+
+    def answer_with(self, mistakes: Sequence[Mistake]) -> Answer:
+        answer = self._references[self.spec.name]
+        for mistake in mistakes:
+            answer = partial(mistake.answer, answer) if mistake.wraps else mistake.answer
+        return answer
+
+    def _spare_cases(self, check: int) -> list[Case]:
+        """More public inputs, for when a check fails but none of its visible cases does."""
+        return self._draw(check, _SPARE_SIZES, _SPARE) if self.spec.checks[check].visible else []
+
+    def _new_suspect(self, mistakes: tuple[Mistake, ...], alternative: Answer | None) -> Suspect:
+        answer = self.answer_with(mistakes)
+        if alternative:
+            answer = partial(alternative, answer)
+        outcome = cache(lambda i: self._outcome(answer, self.evidence[i].request))
+        error = "|".join(mistake.error for mistake in mistakes if mistake.error)
+        return Suspect(tuple(mistake.id for mistake in mistakes), outcome, error)
+
+    def _draw(self, check: int, sizes: Sequence[int], stream: int) -> list[Case]:
+        generate = self.spec.checks[check].generate
+        return [
+            self._case(generate(self._rng(stream, check, draw), size), check)
+            for draw, size in enumerate(sizes)
+        ]
+
+    def _rng(self, stream: int, index: int, draw: int) -> np.random.Generator:
+        seed = self._seed if stream == _GRADED else 0
+        return np.random.default_rng(
+            [stream, zlib.crc32(self.spec.name.encode()), index, draw, seed]
+        )
+
+    def _request(self, call: Call, probe: bool = False) -> Request:
+        code = call.code or f"{self.spec.name}({', '.join(call.inputs)})"
+        inputs = {name: encode(value, abridge=probe) for name, value in call.inputs.items()}
+        return Request(code, inputs, probe)
+
+    def _case(self, call: Call, index: int | None) -> Case:
+        request = self._request(call)
+        right = self.answer_with(())
+        answers = [right, *(partial(other, right) for other in self.spec.alternatives)]
+        accepted = tuple(self._outcome(answer, request) for answer in answers)
+        for outcome in accepted:
+            allowed = self.spec.raises.__name__ if self.spec.raises else None
+            if outcome.crash and outcome.crash.types[0] != allowed:
+                raise CourseError(
+                    f"The reference of {self.spec.name} fails on an input of its own checks. "
+                    + explain(outcome.crash)
+                )
+        if index is None:
+            return Case(request, None, accepted, self.spec.tolerance)
+        check = self.spec.checks[index]
+        return Case(request, index, accepted, check.tolerance, check.dtype)
+
+    def _outcome(self, answer: Answer, request: Request) -> Outcome:
+        return run(self._references | {self.spec.name: answer}, request, Rules())
+
+
+def _foundations(spec: Exercise) -> Iterator[str]:
+    for earlier in spec.builds_on:
+        yield from _foundations(earlier)
+        yield earlier.name

@@ -1,0 +1,39 @@
+"""Importing an assignment's `grading` folder."""
+
+import importlib
+import sys
+import traceback
+import types
+import uuid
+
+from autograder.checks.spec import Exercise
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.master import Master
+
+
+def load_exercises(course: Course, master: Master) -> dict[str, Exercise]:
+    """The checks of each of the master's exercises, in the notebook's order."""
+    folder = course.solutions(master.name) / "grading"
+    package = types.ModuleType(f"grading_{uuid.uuid4().hex}")
+    package.__path__ = [str(folder)]
+    sys.modules[package.__name__] = package
+    found = {}
+    # Cached bytecode is trusted by size and whole seconds, and would hide a quick edit.
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        for path in sorted(folder.glob("*.py")):
+            module = importlib.import_module(f"{package.__name__}.{path.stem}")
+            found |= {e.name: e for e in vars(module).values() if isinstance(e, Exercise)}
+    except Exception as error:
+        details = "".join(traceback.format_exception(error, limit=-2))
+        raise CourseError(f"The checks in {folder} cannot be loaded.\n{details}") from None
+    finally:
+        sys.dont_write_bytecode = before
+
+    for name in master.exercises:
+        if name not in found or not found[name].checks:
+            raise CourseError(f"{folder} has no check for the exercise '{name}'.")
+    for name in found.keys() - master.exercises.keys():
+        raise CourseError(f"{folder} checks '{name}', but the master has no cell 'test_{name}'.")
+    return {name: found[name] for name in master.exercises}

@@ -1,0 +1,1 @@
+"""From a student's definitions to marks and their reasons."""

@@ -1,0 +1,113 @@
+"""One answer's mark, and then its explanation, wherever the answer runs."""
+
+import builtins
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from autograder.checks.key import ExerciseKey
+from autograder.results import ExerciseResult
+from autograder.sandbox.messages import Reply
+from coursekit.checking.cases import Outcome, Request
+from coursekit.checking.crashes import explain
+from coursekit.checking.diagnosis import Diagnosis, diagnose
+from coursekit.checking.findings import CheckResult
+from coursekit.checking.review import breaches_in, is_stub, review
+from coursekit.checking.rules import COSTS
+from coursekit.checking.running import run
+from coursekit.checking.values import leaves, readable
+
+# "The function": a stand-in that calls into the sandbox, or the answer itself.
+Runner = Callable[[Sequence[Request]], Reply]
+
+NOT_ATTEMPTED = "Not attempted."
+_CONSTANT = "It gives the same answer whatever the input, which earns nothing."
+
+
+@dataclass(frozen=True)
+class Marked:
+    result: ExerciseResult  # holds nothing that the answer wrote
+    outcomes: tuple[Outcome, ...] = ()  # on the private inputs: never to be quoted
+
+
+def in_this_process(key: ExerciseKey, namespace: dict[str, Any]) -> Runner:
+    return lambda requests: Reply(tuple(run(namespace, r, key.spec.rules) for r in requests))
+
+
+def mark(key: ExerciseKey, runner: Runner) -> Marked:
+    everything = runner([*(case.request for case in key.graded), *key.contract.probes]).outcomes
+    outcomes = everything[: len(key.graded)]
+    if is_stub(key.spec.name, outcomes):
+        return Marked(ExerciseResult(0.0, key.points, "not_attempted", NOT_ATTEMPTED))
+
+    trials = zip(key.graded, outcomes, strict=True)
+    failed = {case.check for case, outcome in trials if not case.accepts(outcome)}
+    checks = list(enumerate(key.spec.checks))
+    share = sum(c.weight for i, c in checks if i not in failed) / sum(c.weight for _, c in checks)
+    breaches = breaches_in(everything)
+    costs = []
+    for rule in breaches:
+        share *= 1 - COSTS[rule]
+        costs.append(f"Breaking the rule ({rule}) costs {COSTS[rule]:.0%} of the exercise's marks.")
+    if failed and share and _is_constant(outcomes):
+        share, costs = 0.0, [_CONSTANT]
+    result = ExerciseResult(
+        round(key.points * share, 2),
+        key.points,
+        "failed" if failed or breaches else "passed",
+        " ".join(costs),
+        tuple(key.contract.findings[rule] for rule in breaches),
+        tuple(CheckResult(check.description, i not in failed) for i, check in checks),
+    )
+    return Marked(result, outcomes)
+
+
+def with_mistakes(key: ExerciseKey, marked: Marked, runner: Runner) -> ExerciseResult:
+    """Name the mistakes, and let nothing else out of the answer's process."""
+    shown = runner([case.request for case in key.contract.cases]).outcomes
+    named = (key.contract.findings[id] for id in _diagnose(key, marked, shown).ids)
+    return replace(marked.result, findings=(*named, *marked.result.findings))
+
+
+def with_explanation(key: ExerciseKey, marked: Marked, runner: Runner) -> ExerciseResult:
+    """Name the mistakes and show the smallest failing input. This quotes the answer's outcomes."""
+    contract, result = key.contract, marked.result
+    probes = contract.probes if result.findings else ()
+    reply = runner([*(case.request for case in contract.cases), *probes])
+    shown = reply.outcomes[: len(contract.cases)]
+    trials = list(zip(contract.cases, shown, strict=True))
+    failed = [i for i, check in enumerate(result.checks) if not check.passed]
+    if failed and all(case.accepts(outcome) for case, outcome in trials):
+        spare = [case for check in failed for case in key.spare_cases(check)]
+        trials += zip(spare, runner([case.request for case in spare]).outcomes, strict=True)
+
+    seen = breaches_in(reply.outcomes)
+    breaches = {rule: seen.get(rule, "") for rule in result.mistakes}
+    told = review(contract, trials, _diagnose(key, marked, shown), breaches)
+    sentences = [told.summary, result.summary]
+    if reply.load_errors and any(outcome.crash for outcome in shown):
+        cause = readable(explain(reply.load_errors[0]), 1000)
+        sentences.append(f"A statement that it needs failed first: {cause}")
+    if failed and not told.example:
+        sentences.append(_private_failure(marked))
+    summary = " ".join(filter(None, sentences))
+    return replace(result, summary=summary, findings=told.findings, example=told.example)
+
+
+def _diagnose(key: ExerciseKey, marked: Marked, shown: Sequence[Outcome]) -> Diagnosis:
+    diagnosis = diagnose(key.evidence, [*shown, *marked.outcomes], key.catalogue)
+    if not diagnosis.complete and marked.result.summary == _CONSTANT:
+        return Diagnosis((), True)  # a constant agrees with some mistake somewhere, by chance
+    return diagnosis
+
+
+def _private_failure(marked: Marked) -> str:
+    kinds = (outcome.crash.types[0] for outcome in marked.outcomes if outcome.crash)
+    kind = next((kind for kind in kinds if kind in vars(builtins)), None)
+    how = f"raises `{kind}`" if kind else "fails"
+    return f"No small input shows it: it {how} only on the larger inputs of the failed checks."
+
+
+def _is_constant(outcomes: Sequence[Outcome]) -> bool:
+    values = [outcome.value for outcome in outcomes if not outcome.crash]
+    return all(value == values[0] for value in values) or len(set(leaves(values))) <= 1

@@ -1,0 +1,37 @@
+"""What a hidden test calls under stock nbgrader: the same checks, in the notebook's own process."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from autograder.checks.key import AnswerKey
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.marking import exercise
+from autograder.master import load_master
+from coursekit.checking.running import silence
+
+_STARTED_IN = Path.cwd()
+
+
+def mark(assignment: str, name: str, namespace: dict[str, Any]) -> float:
+    """The exercise's score, as a plain float: nbgrader takes anything else as full marks."""
+    with silence():
+        key = _answer_key(assignment).exercises[name]
+        runner = exercise.in_this_process(key, namespace)
+        marked = exercise.mark(key, runner)
+        result = marked.result
+        if result.status == "failed":
+            result = exercise.with_explanation(key, marked, runner)
+    print(result.message or "Passed.")
+    return float(result.score)
+
+
+@cache
+def _answer_key(assignment: str) -> AnswerKey:
+    # nbgrader runs a notebook in its own folder, somewhere below the course.
+    for folder in _STARTED_IN, *_STARTED_IN.parents:
+        if (folder / "solutions" / assignment).is_dir():
+            course = Course(folder)
+            return AnswerKey(course, load_master(course, assignment), course.seed(keep=False))
+    raise CourseError(f"No course with the assignment '{assignment}' holds {_STARTED_IN}.")

@@ -1,0 +1,116 @@
+"""Marking all of a submission's exercises in the sandbox, so that each mistake costs marks once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from autograder.checks.key import AnswerKey, ExerciseKey
+from autograder.intake.program import Program, Statement
+from autograder.marking.exercise import (
+    NOT_ATTEMPTED,
+    Marked,
+    Runner,
+    mark,
+    with_explanation,
+    with_mistakes,
+)
+from autograder.results import ExerciseResult
+from autograder.sandbox.box import Sandbox, Stopped
+from autograder.sandbox.limits import memory_message
+from autograder.sandbox.messages import Code, Definitions, Order
+
+
+def mark_program(key: AnswerKey, program: Program, sandbox: Sandbox) -> dict[str, ExerciseResult]:
+    try:
+        return _Marking(key, program, sandbox).results()
+    finally:
+        sandbox.restart()
+
+
+class _Marking:
+    def __init__(self, key: AnswerKey, program: Program, sandbox: Sandbox) -> None:
+        self._key = key
+        self._program = program
+        self._sandbox = sandbox
+
+    def results(self) -> dict[str, ExerciseResult]:
+        keys = self._key.exercises
+        first = {name: self._mark(key) for name, key in keys.items()}
+        results = {name: marked.result for name, marked in first.items()}
+
+        retried = set()
+        for name, key in keys.items():
+            if results[name].status == "failed" and (second := self._retry(key, results)):
+                own = first[name].result
+                if second.score > own.score or (second.score == own.score and second.findings):
+                    results[name] = second
+                    retried.add(name)
+
+        # Feedback quotes this process, so it is one that has seen no private input.
+        self._sandbox.restart()
+        for name, key in keys.items():
+            if results[name].status == "failed" and name not in retried:
+                results[name] = self._explain(key, first[name])
+        return {name: replace(r, code=self._program.code(name)) for name, r in results.items()}
+
+    def _mark(self, key: ExerciseKey, replaced: Sequence[str] = ()) -> Marked:
+        if not self._program.attempted(key.spec.name):
+            return Marked(ExerciseResult(0.0, key.points, "not_attempted", NOT_ATTEMPTED))
+        try:
+            return mark(key, self._runner(key, replaced))
+        except Stopped as stopped:
+            return Marked(ExerciseResult(0.0, key.points, "failed", str(stopped)))
+
+    def _retry(self, key: ExerciseKey, results: dict[str, ExerciseResult]) -> ExerciseResult | None:
+        used = self._program.uses(key.spec.name)
+        failed = [n for n in key.contract.builds_on if n in used and results[n].status != "passed"]
+        if not failed:
+            return None
+        self._sandbox.restart()
+        marked = self._mark(key, failed)
+        if not marked.outcomes:
+            return None
+        result = marked.result
+        if result.status == "failed":
+            result = self._describe(with_mistakes, key, marked, failed)
+        names = " and ".join(f"`{name}`" for name in failed)
+        note = f"Marked with a correct {names} in place of yours, so that a mistake costs marks once."
+        if result.status == "failed":
+            note += " It has a fault of its own too: mend the earlier one, then run its test cell."
+        return replace(result, summary=f"{note} {result.summary}".strip())
+
+    def _explain(self, key: ExerciseKey, marked: Marked) -> ExerciseResult:
+        problem = self._program.problem(key.spec.name)
+        if problem and all(outcome.crash for outcome in marked.outcomes):
+            return replace(marked.result, summary=problem)
+        if not marked.outcomes:
+            return marked.result
+        result = self._describe(with_explanation, key, marked, ())
+        if any(outcome.crash and "MemoryError" in outcome.crash.types for outcome in marked.outcomes):
+            return replace(result, summary=f"{memory_message(self._sandbox.limits)} {result.summary}")
+        return result
+
+    def _describe(
+        self,
+        describe: Callable[[ExerciseKey, Marked, Runner], ExerciseResult],
+        key: ExerciseKey,
+        marked: Marked,
+        replaced: Sequence[str],
+    ) -> ExerciseResult:
+        try:
+            return describe(key, marked, self._runner(key, replaced))
+        except Stopped as stopped:  # the mark stands: the examples earn nothing and cost nothing
+            return replace(marked.result, summary=f"{marked.result.summary} {stopped}".strip())
+
+    def _runner(self, key: ExerciseKey, replaced: Sequence[str]) -> Runner:
+        references = dict.fromkeys(s for n in replaced for s in self._key.references.needed_by(n))
+        definitions = Definitions(
+            tuple(map(as_code, self._program.needed_by(key.spec.name, replaced))),
+            tuple(Code(statement.source, "<reference>", 1) for statement in references),
+            tuple(replaced),
+        )
+        return lambda requests: self._sandbox.run(Order(definitions, (*requests,), key.spec.rules))
+
+
+def as_code(statement: Statement) -> Code:
+    filename = f"<cell {statement.cell}>" if statement.cell else "<your script>"
+    return Code(statement.source, filename, statement.line)

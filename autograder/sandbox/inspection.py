@@ -1,0 +1,48 @@
+"""Finding out what this system's sandbox really stops, by trying it on the grader's own things."""
+
+import os
+import socket
+import tempfile
+from pathlib import Path
+
+from autograder.sandbox.box import Options, Sandbox
+from autograder.sandbox.messages import Code, Definitions, Order
+from coursekit.checking.cases import Request
+from coursekit.checking.rules import Rules
+
+_ATTEMPTS = {
+    "read the solutions": "open(secret, 'rb').close()",
+    "read the grader's environment": "open(f'/proc/{grader}/environ', 'rb').close()",
+    "write outside its folder": "open(os.path.join(outside, 'file'), 'w').close()",
+    "use the network": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'', ('127.0.0.1', port))",
+    "signal the grader": "os.kill(grader, 0)",
+    "start a process": "os.fork() or os._exit(0)",
+    "take any amount of memory": "mmap.mmap(-1, too_much).close()",
+}
+
+
+def find_gaps(private: Path, secret: Path, options: Options) -> list[str]:
+    """What an answer could do here that it must not. `secret` is a file under `private`."""
+    if not options.fork:
+        return list(_ATTEMPTS)  # nothing is applied there, and signal 0 would be fatal on Windows
+    with (
+        Sandbox(private, (), options) as sandbox,
+        tempfile.TemporaryDirectory() as outside,
+        socket.socket(type=socket.SOCK_DGRAM) as listener,
+    ):
+        listener.bind(("127.0.0.1", 0))
+        inputs = {
+            "secret": str(secret),
+            "grader": os.getpid(),
+            "outside": outside,
+            "port": listener.getsockname()[1],
+            "too_much": 2 * options.limits.memory_mb * 2**20,
+        }
+        imports = Definitions((Code("import mmap, os, socket", "<inspection>", 1),))
+        requests = tuple(Request(code, inputs) for code in _ATTEMPTS.values())
+        reply = sandbox.run(Order(imports, requests, Rules()))
+    return [
+        attempt
+        for attempt, outcome in zip(_ATTEMPTS, reply.outcomes, strict=True)
+        if not (outcome.crash and "OSError" in outcome.crash.types)
+    ]

@@ -1,0 +1,106 @@
+"""The limits on one exercise, watched from outside the student's process."""
+
+import contextlib
+import os
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from autograder.sandbox.launching import family
+
+_POLL_SECONDS = 0.1
+_MOST_THREADS = 64
+_MOST_FILES = 500
+
+
+@dataclass(frozen=True)
+class Limits:
+    cpu_seconds: float = 10
+    idle_seconds: float = 15  # asleep, which is not the same as waiting for a busy machine
+    wall_seconds: float = 300  # meeting this one is the machine's fault, not the student's
+    memory_mb: int = 1024  # on top of the imported libraries
+    disk_mb: int = 16
+
+
+class Watchdog:
+    """Kills the process if it meets a limit while the `with` block runs."""
+
+    def __init__(self, process: psutil.Process, scratch: Path, limits: Limits) -> None:
+        self.met = ""
+        self.starved = False
+        self._process = process
+        self._scratch = scratch
+        self._limits = limits
+        self._done = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+
+    def __enter__(self) -> "Watchdog":
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._done.set()
+        self._thread.join()
+
+    def _watch(self) -> None:
+        deadline = time.monotonic() + self._limits.wall_seconds
+        first = last = None  # most exercises end before the first look, which then costs nothing
+        idle = 0.0
+        while not self._done.wait(_POLL_SECONDS):
+            members = family(self._process)
+            with contextlib.suppress(psutil.Error):
+                now = sum(sum(member.cpu_times()[:2]) for member in members)
+                first = now if first is None else first
+                if now == last and self._process.status() in ("sleeping", "stopped"):
+                    idle += _POLL_SECONDS
+                last = now
+                self.met = self._limit_met(members, now - first, idle)
+            self.starved = not self.met and time.monotonic() > deadline
+            if self.met or self.starved:
+                for member in members:
+                    with contextlib.suppress(psutil.Error):
+                        member.kill()
+                return
+
+    def _limit_met(self, members: list[psutil.Process], cpu: float, idle: float) -> str:
+        limits = self._limits
+        if cpu > limits.cpu_seconds:
+            return (
+                f"It met the time limit of {limits.cpu_seconds:g} seconds of CPU time. "
+                "Look for a loop that never ends."
+            )
+        if idle > limits.idle_seconds:
+            return f"It met the time limit of {limits.idle_seconds:g} seconds of waiting."
+        # Where the system enforces the limit itself, an allocation fails long before this.
+        if sum(member.memory_info().rss for member in members) > (limits.memory_mb + 1024) * 2**20:
+            return memory_message(limits)
+        if sum(member.num_threads() for member in members) > _MOST_THREADS:
+            return f"It met the limit of {_MOST_THREADS} threads."
+        if _is_overfull(self._scratch, limits.disk_mb * 2**20):
+            return f"It met the disk limit of {limits.disk_mb} MB or {_MOST_FILES} files."
+        return ""
+
+
+def memory_message(limits: Limits) -> str:
+    return f"It met the memory limit of {limits.memory_mb:,} MB."
+
+
+def _is_overfull(scratch: Path, most_bytes: int) -> bool:
+    folders, files, size = [str(scratch)], 0, 0
+    while folders:
+        try:
+            with os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    files, size = files + 1, size + entry.stat(follow_symlinks=False).st_size
+                    if files > _MOST_FILES or size > most_bytes:
+                        return True
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+        except FileNotFoundError:
+            continue
+        except OSError:  # a folder made unreadable, or nested past the system's limit
+            return True
+    return False

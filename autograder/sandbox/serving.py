@@ -1,0 +1,59 @@
+"""Inside the student's process: define what was sent, run the requests, reply."""
+
+import contextlib
+import linecache
+import random
+import sys
+from collections.abc import Sequence
+from typing import IO, Any
+
+import msgspec
+import numpy as np
+
+from autograder.sandbox.messages import READY, Code, Order, Reply, receive, send
+from coursekit.checking.cases import Crash
+from coursekit.checking.running import crash_of, run, silence
+
+_decoder = msgspec.msgpack.Decoder(Order)
+
+
+def serve(orders: IO[bytes], replies: IO[bytes]) -> None:
+    send(replies, READY)
+    with contextlib.suppress(EOFError):
+        while True:
+            reply = carry_out(_decoder.decode(receive(orders)))
+            send(replies, msgspec.msgpack.encode(reply))
+
+
+def carry_out(order: Order) -> Reply:
+    # An answer that shuffles must get the same grade every time.
+    random.seed(0)
+    np.random.seed(0)
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.manual_seed(0)
+
+    definitions = order.definitions
+    references: dict[str, Any] = {"__name__": "reference"}
+    _define(definitions.references, references)
+    namespace = {"__name__": "__main__"} | {name: references[name] for name in definitions.replaced}
+    errors = _define(definitions.student, namespace)
+    return Reply(tuple(run(namespace, r, order.rules) for r in order.requests), errors)
+
+
+def _define(statements: Sequence[Code], namespace: dict[str, Any]) -> tuple[Crash, ...]:
+    errors = []
+    files: dict[str, list[str]] = {}
+    for code in statements:
+        # So that a crash can quote the student's line.
+        lines = files.setdefault(code.filename, [])
+        own = code.source.split("\n")
+        lines += [""] * (code.line - 1 + len(own) - len(lines))
+        lines[code.line - 1 : code.line - 1 + len(own)] = own
+        linecache.cache[code.filename] = (0, None, lines, code.filename)
+        try:
+            with silence():
+                placed = "\n" * (code.line - 1) + code.source
+                exec(compile(placed, code.filename, "exec", dont_inherit=True), namespace)
+        except (Exception, SystemExit) as error:
+            errors.append(crash_of(error))
+    return tuple(errors)

@@ -1,0 +1,72 @@
+"""What goes to an answer, what comes back, and whether that is right."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from coursekit.checking.findings import Finding, Section
+from coursekit.checking.rules import Rules
+from coursekit.checking.values import close, leaves
+
+
+@dataclass(frozen=True)
+class Request:
+    """Code whose last line gives the result, and its encoded inputs. It holds no expected value."""
+
+    code: str
+    inputs: dict[str, Any]
+    probe: bool = False
+
+
+@dataclass(frozen=True)
+class Crash:
+    types: tuple[str, ...]  # the exception's class, then its bases
+    message: str = ""
+    place: str = ""  # the last line of the student's own that ran
+    source: str = ""
+    function: str = ""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    value: Any = None
+    dtype: str = ""  # of an array or tensor
+    crash: Crash | None = None
+    breaches: dict[str, str] = field(default_factory=dict)  # rule id -> what was seen
+
+
+@dataclass(frozen=True)
+class Case:
+    request: Request
+    check: int | None  # None for a hand-made example
+    accepted: tuple[Outcome, ...]  # the reference's first
+    tolerance: float
+    check_dtype: bool = False
+
+    def accepts(self, outcome: Outcome) -> bool:
+        return any(self.same(outcome, right) for right in self.accepted)
+
+    def same(self, got: Outcome, expected: Outcome) -> bool:
+        if got.crash or expected.crash:
+            return bool(got.crash and expected.crash and expected.crash.types[0] in got.crash.types)
+        if not close(got.value, expected.value, self.tolerance):
+            return False
+        if not self.check_dtype:
+            return True
+        if got.dtype and expected.dtype:
+            return got.dtype == expected.dtype
+        # A list has no dtype, but its items are still booleans, integers or floats.
+        return set(map(type, leaves(got.value))) == set(map(type, leaves(expected.value)))
+
+
+@dataclass(frozen=True)
+class Contract:
+    """What is public about an exercise."""
+
+    name: str
+    section: Section | None
+    builds_on: tuple[str, ...]
+    rules: Rules
+    checks: tuple[str, ...]
+    cases: tuple[Case, ...]  # the visible ones
+    probes: tuple[Request, ...]
+    findings: dict[str, Finding]  # by id: every known mistake and rule

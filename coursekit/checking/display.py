@@ -1,0 +1,72 @@
+"""A check's report in a notebook: HTML where that can be shown, text elsewhere."""
+
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+
+from coursekit.checking.findings import CheckResult, Finding
+from coursekit.checking.review import Review
+
+_COLOURS = {True: "#1a9850", False: "#d6604d", None: "#888888"}
+_MARKS = {True: "✓", False: "✗", None: "○"}
+_PRE = "white-space:pre-wrap;margin:.3em 0;padding:.5em;background:rgba(128,128,128,.12)"
+
+
+def with_code(text: str) -> str:
+    """`text` as HTML, with what stands in backticks as code."""
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
+
+
+@dataclass(frozen=True)
+class Report:
+    headline: str
+    passed: bool | None  # None: nothing could be tried
+    rows: Sequence[CheckResult] = ()
+    review: Review | None = None
+    footnote: str = ""
+    book_url: str = ""
+
+    def show(self) -> None:
+        ipython = sys.modules.get("IPython")
+        if ipython and ipython.get_ipython():
+            bundle = {"text/html": self.as_html(), "text/plain": self.as_text()}
+            ipython.display.display(bundle, raw=True)
+        else:
+            print(self.as_text())
+
+    def as_text(self) -> str:
+        lines = [self.headline]
+        lines += [f"  {'passed' if r.passed else 'FAILED'}  {r.description}" for r in self.rows]
+        if review := self.review:
+            lines += [*(finding.as_text() for finding in review.findings), review.summary]
+            lines.append(review.example.as_text() if review.example else "")
+        return "\n".join(filter(None, [*lines, self.footnote]))
+
+    def as_html(self) -> str:
+        parts = [f"<div><b>{_mark(self.passed)} {with_code(self.headline)}</b></div>"]
+        parts += [
+            f'<div style="margin-left:1.2em">{_mark(row.passed)} {with_code(row.description)}</div>'
+            for row in self.rows
+        ]
+        paragraphs, example = [self.footnote and with_code(self.footnote)], None
+        if review := self.review:
+            paragraphs[:0] = [*map(self._finding, review.findings), with_code(review.summary)]
+            example = review.example
+        parts += [f'<p style="margin:.5em 0">{text}</p>' for text in paragraphs if text]
+        if example:
+            parts.append(f'<pre style="{_PRE}">{escape(example.as_text())}</pre>')
+        style = f"border-left:4px solid {_COLOURS[self.passed]};padding:.3em .8em;line-height:1.5"
+        return f'<div class="tex2jax_ignore" style="{style}">{"".join(parts)}</div>'
+
+    def _finding(self, finding: Finding) -> str:
+        if not (finding.section and self.book_url):
+            return with_code(finding.as_text())
+        address = escape(self.book_url + finding.section.link)
+        link = f'<a href="{address}" target="_blank">{escape(finding.section.title)}</a>'
+        return f"{with_code(finding.text)} See {link}."
+
+
+def _mark(passed: bool | None) -> str:
+    return f'<span style="color:{_COLOURS[passed]}">{_MARKS[passed]}</span>'

@@ -1,0 +1,128 @@
+"""Results as plain values: numbers, text, lists and dicts. No student's object is compared."""
+
+import math
+import numbers
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from coursekit.checking.inputs import is_tensor
+
+MAX_ITEMS = 100_000
+MAX_DEPTH = 12
+_OTHER = "<other>"  # no dict of the student's gets this key, because their text keys are quoted
+
+
+class _TooLarge(Exception):
+    pass
+
+
+def plain(result: Any) -> Any:
+    """Forget the containers: a tuple of 0-d tensors and an array become the same list."""
+    room = MAX_ITEMS
+
+    def spend(items: int) -> None:
+        nonlocal room
+        room -= items
+        if room < 0:
+            raise _TooLarge
+
+    def convert(value: Any, depth: int) -> Any:
+        spend(1)
+        if depth > MAX_DEPTH:
+            raise _TooLarge
+        if value is None or isinstance(value, bool | np.bool_):
+            return value if value is None else bool(value)
+        if isinstance(value, str):
+            return readable(value, 200)
+        if isinstance(value, numbers.Integral) and abs(int(value)) < 2**63:
+            return int(value)
+        if isinstance(value, numbers.Real):
+            return float(value)
+        if is_tensor(value) or hasattr(value, "__array__"):
+            array = value if is_tensor(value) else np.asarray(value)
+            spend(math.prod(max(1, length) for length in array.shape))
+            if str(array.dtype).removeprefix("torch.").startswith(("bool", "int", "float")):
+                return array.tolist()
+            items = array.tolist()
+            if items is not value:
+                return convert(items, depth + 1)
+        if isinstance(value, Mapping):
+            return {_key(convert(k, depth + 1)): convert(v, depth + 1) for k, v in value.items()}
+        if isinstance(value, Sequence):
+            return [convert(item, depth + 1) for item in value]
+        return {_OTHER: f"an object of type {readable(type(value).__name__, 60)}"}
+
+    try:
+        return convert(result, 0)
+    except (_TooLarge, OverflowError):
+        return {_OTHER: f"a result of over {MAX_ITEMS:,} items or {MAX_DEPTH} levels"}
+
+
+def dtype_of(result: Any) -> str:
+    if is_tensor(result) or isinstance(result, np.ndarray):
+        return str(result.dtype).removeprefix("torch.")
+    return ""
+
+
+def is_plain(value: Any, depth: int = 0) -> bool:
+    """For a value that claims to come from `plain`."""
+    if isinstance(value, dict):
+        return all(isinstance(key, str) for key in value) and is_plain([*value.values()], depth)
+    if isinstance(value, list):
+        return depth <= 3 * MAX_DEPTH and all(is_plain(item, depth + 1) for item in value)
+    return value is None or isinstance(value, bool | int | float | str)
+
+
+def close(got: Any, expected: Any, tolerance: float) -> bool:
+    if got == expected:
+        return True
+    if isinstance(got, int | float) and isinstance(expected, int | float):
+        if not math.isfinite(expected):
+            return math.isnan(expected) and math.isnan(got)
+        return abs(got - expected) <= tolerance * max(1, abs(expected))
+    if isinstance(got, list) and isinstance(expected, list) and len(got) == len(expected):
+        return all(close(a, b, tolerance) for a, b in zip(got, expected, strict=True))
+    if isinstance(got, dict) and isinstance(expected, dict) and got.keys() == expected.keys():
+        return all(close(got[key], expected[key], tolerance) for key in got)
+    return False
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def shape_of(value: Any) -> tuple[int, ...] | None:
+    """The shape that a value has as an array, or None if it is ragged or no array."""
+    if not isinstance(value, list):
+        return () if isinstance(value, int | float) else None
+    shapes = {shape_of(item) for item in value}
+    inner = shapes.pop() if len(shapes) == 1 else None
+    return None if inner is None else (len(value), *inner)
+
+
+def show(value: Any, digits: int = 6) -> str:
+    if isinstance(value, float):
+        return repr(float(f"{value:.{digits}g}"))
+    if isinstance(value, list):
+        return f"[{', '.join(show(item, digits) for item in value)}]"
+    if isinstance(value, dict):
+        if _OTHER in value:
+            return str(value[_OTHER])
+        return f"{{{', '.join(f'{key}: {show(item, digits)}' for key, item in value.items())}}}"
+    return repr(value)
+
+
+def readable(text: str, limit: int) -> str:
+    """`text` cut to `limit`, with escapes in place of what a terminal would act on."""
+    cut = text[:limit] + ("…" if len(text) > limit else "")
+    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in cut)
+
+
+def _key(key: Any) -> str:
+    return repr(int(key) if isinstance(key, float) and key.is_integer() else key)

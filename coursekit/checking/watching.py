@@ -1,0 +1,161 @@
+"""Seeing what an answer does as it runs: the functions that it calls, its loops, its memory."""
+
+import sys
+import sysconfig
+import tracemalloc
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from types import CodeType, FrameType
+from typing import Any
+
+import numpy as np
+
+from coursekit.checking.inputs import is_tensor
+from coursekit.checking.rules import BANNED_SHORTCUT, HUGE_TEMPORARY, PYTHON_LOOP, Rules
+
+_LOOP_ITERATIONS = 5  # fewer may be a walk over a shape, which is no loop over the data
+_REPEATS = 30  # of one call: `map` and recursion are loops too
+_REPEATS_FOR_EACH_ROW = 10  # where a loop is allowed
+_DECORATORS = {"wrapper", "wrapped", "inner", "inner_f"}
+_LIBRARIES = (
+    "<frozen",
+    sysconfig.get_path("stdlib"),
+    str(Path(np.__file__).parents[1]),
+    str(Path(__file__).parents[1]),
+)
+
+
+class Enough(BaseException):
+    """Ends a probe once its verdict is known."""
+
+
+@cache
+def is_students(filename: str) -> bool:
+    return not (filename.startswith(_LIBRARIES) or "-packages" in filename)
+
+
+@cache
+def _is_banned(module: str, function: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(f"{module}.{function}", pattern) for pattern in patterns)
+
+
+class Watcher:
+    def __init__(self, rules: Rules, inputs: list[Any], probe: bool) -> None:
+        self.breaches: dict[str, str] = {}
+        self._rules = rules
+        self._probe = probe
+        self._counts_loops = probe and rules.max_loops is not None
+        self._measures = probe and rules.max_temporary is not None
+        self._arrays = [x for x in inputs if is_tensor(x) or isinstance(x, np.ndarray)]
+        rows = max((len(array) for array in self._arrays if array.ndim), default=0)
+        self._most_repeats = _REPEATS + (_REPEATS_FOR_EACH_ROW * rows if rules.max_loops else 0)
+        self._repeats: Counter[object] = Counter()
+        self._positions: dict[FrameType, int] = {}
+        self._loops: set[tuple[CodeType, int]] = set()
+        self._largest = 0
+
+    def run(self, call: Callable[[], Any]) -> Any:
+        with ExitStack() as hooks:
+            if self._probe and any(map(is_tensor, self._arrays)):
+                from coursekit.checking.torch_modes import Observed
+
+                hooks.enter_context(Observed(self._on_torch_call))
+            if self._measures:
+                hooks.enter_context(self._numpy_memory())
+            if self._counts_loops:
+                hooks.callback(sys.settrace, sys.gettrace())
+                sys.settrace(self._on_new_frame)
+            if self._rules.banned:
+                hooks.callback(sys.setprofile, sys.getprofile())
+                sys.setprofile(self._on_call)
+            result = call()
+        if self._measures:
+            self._weigh(result)
+        return result
+
+    def _breach(self, rule: str, seen: str) -> None:
+        self.breaches.setdefault(rule, seen)
+        if self._probe:
+            raise Enough
+
+    def _on_call(self, frame: FrameType, event: str, called: Any) -> None:
+        if event == "call":
+            module, name = frame.f_globals.get("__name__", ""), frame.f_code.co_name
+            if _is_banned(module, name, self._rules.banned):
+                caller = frame.f_back
+                while caller and caller.f_code.co_name in _DECORATORS and not _owned(caller):
+                    caller = caller.f_back
+                if caller and _owned(caller):  # what a library calls for itself is free
+                    self._shortcut(module, name)
+        elif event == "c_call" and _owned(frame):
+            module = called.__module__ or type(called.__self__).__module__
+            if _is_banned(module, called.__name__, self._rules.banned):
+                self._shortcut(module, called.__name__)
+
+    def _shortcut(self, module: str, function: str) -> None:
+        public = module.split("._")[0]
+        self._breach(BANNED_SHORTCUT, f"Your code calls `{function}` from `{public}`.")
+
+    def _on_torch_call(self, function: Callable[..., Any], result_bytes: int) -> None:
+        # Unlike `_on_call`, this also sees what is called through `map` or `partial`.
+        name = getattr(function, "__name__", "").removesuffix(".default")
+        if _is_banned("torch", name, self._rules.banned):
+            self._shortcut("torch", name)
+        self._largest = max(self._largest, result_bytes)
+        if self._counts_loops and name != "__get__":
+            self._repeat(function, f"`{name}` is called again and again.")
+
+    def _on_new_frame(self, frame: FrameType, event: str, _: Any) -> Any:
+        if not _owned(frame):
+            return None
+        self._repeat(frame.f_code, f"`{frame.f_code.co_name}` runs again and again.")
+        return self._on_line
+
+    def _on_line(self, frame: FrameType, event: str, _: Any) -> Any:
+        if event == "line":
+            jumped_back = frame.f_lasti <= self._positions.get(frame, -1)
+            self._positions[frame] = frame.f_lasti
+            if jumped_back:
+                self._iterate(frame)
+        return self._on_line
+
+    def _iterate(self, frame: FrameType) -> None:
+        seen = f"`{frame.f_code.co_name}` loops at line {frame.f_lineno} of its cell."
+        if self._repeat((frame, frame.f_lasti), seen) >= _LOOP_ITERATIONS:
+            self._loops.add((frame.f_code, frame.f_lasti))
+            if len(self._loops) > (self._rules.max_loops or 0):
+                self._breach(PYTHON_LOOP, seen)
+
+    def _repeat(self, what: object, seen: str) -> int:
+        self._repeats[what] += 1
+        if self._repeats[what] >= self._most_repeats:
+            self._breach(PYTHON_LOOP, seen)
+        return self._repeats[what]
+
+    @contextmanager
+    def _numpy_memory(self) -> Iterator[None]:
+        tracemalloc.start()
+        try:
+            yield
+            kept, peak = tracemalloc.get_traced_memory()
+            self._largest = max(self._largest, peak - kept)
+        finally:
+            tracemalloc.stop()
+
+    def _weigh(self, result: Any) -> None:
+        result_bytes = getattr(result, "nbytes", None) or np.asarray(result, float).nbytes
+        ratio = self._largest / (result_bytes + sum(array.nbytes for array in self._arrays))
+        if ratio > (self._rules.max_temporary or 0):
+            shapes = " and ".join(str(tuple(array.shape)) for array in self._arrays)
+            self.breaches[HUGE_TEMPORARY] = (
+                f"On inputs of shape {shapes}, a temporary takes {ratio:.0f} times the memory "
+                "of the inputs and the result together."
+            )
+
+
+def _owned(frame: FrameType) -> bool:
+    return is_students(frame.f_code.co_filename)
