@@ -1,0 +1,250 @@
+"""For each global name, the statements that give it its meaning. Scratch work is left out here."""
+
+import builtins
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from autograder.intake.listing import Entry, Listing, Origin
+from autograder.intake.units import Binding, Kind
+
+BUILTINS = frozenset(dir(builtins))
+_LONGEST_ALIAS_CHAIN = 20
+
+
+class History:
+    """One name's bindings in order, each followed by the statements that change its object."""
+
+    def __init__(self, name: str, binders: list[Entry], changers: Iterable[Entry] = ()) -> None:
+        self.name = name
+        self.binders = binders
+        self._positions = [binder.position for binder in binders]
+        self._changes: dict[Entry, list[Entry]] = {binder: [] for binder in binders}
+        for changer in sorted(set(changers).difference(binders), key=lambda e: e.position):
+            if binders:
+                self._changes[self.binder_at(changer.position)].append(changer)
+        steps = [step for binder in binders for step in (binder, *self._changes[binder])]
+        self.previous = dict(zip(steps, [None, *steps], strict=False))
+
+    def binder_at(self, position: int) -> Entry:
+        """The binding in force there or, since cells may be out of order, the first one after."""
+        return self.binders[max(bisect_right(self._positions, position) - 1, 0)]
+
+    def completed(self, binder: Entry, before: int | None = None) -> Entry:
+        """The last change to what `binder` bound, or `binder` itself."""
+        changes = self._changes[binder]
+        if before is not None and binder.position < before:
+            count = bisect_right(changes, before, key=lambda entry: entry.position)
+            return changes[count - 1] if count else binder
+        return changes[-1] if changes else binder
+
+    def builds_on(self, step: Entry) -> Entry | None:
+        """The step before, unless this one surely replaces it. An import may fail."""
+        unit = step.unit
+        replaces = self.name in unit.bindings and not (unit.conditional or unit.module)
+        return None if replaces else self.previous[step]
+
+
+class Histories:
+    def __init__(self, listing: Listing, exercises: Collection[str]) -> None:
+        self._listing = listing
+        self._exercises = exercises
+        self._known: dict[tuple[str, bool], History] = {}
+        self._kinds: dict[tuple[str, int], Kind] = {}
+        self.binders: dict[str, list[Entry]] = defaultdict(list)
+        self.changers: dict[str, list[Entry]] = defaultdict(list)
+        for entry in listing.entries:
+            for name in entry.unit.bindings:
+                self.binders[name].append(entry)
+            for name in entry.unit.names.now.changes | entry.unit.names.now.shrinks:
+                self.changers[name].append(entry)
+
+    def of(self, name: str, as_data: bool = False) -> History:
+        """`as_data`: the reader computes with the name, so it cannot mean a function."""
+        key = name, as_data and name not in self._exercises
+        if key not in self._known:
+            self._known[key] = self._answer(name) if name in self._exercises else self._other(*key)
+        return self._known[key]
+
+    def is_stub(self, name: str, entry: Entry) -> bool:
+        binding = entry.unit.bindings.get(name)
+        return binding is not None and self._listing.is_stub(name, binding)
+
+    def kind(self, name: str, entry: Entry) -> Kind:
+        return self._resolved(entry.unit.bindings[name], _LONGEST_ALIAS_CHAIN)
+
+    def _resolved(self, binding: Binding, depth: int) -> Kind:
+        """An alias has the kind of what it names; a call makes code if its function does."""
+        origin = binding.origin
+        if origin is None:
+            return binding.kind
+        if binding.kind is Kind.MADE:
+            return Kind.CODE if origin in self._factories else Kind.VALUE
+        if (origin, depth) not in self._kinds:
+            found = (entry.unit.bindings[origin] for entry in self.binders[origin] if depth)
+            kinds = [self._resolved(other, depth - 1) for other in found]
+            kinds.append(Kind.IMPORT if origin in BUILTINS else Kind.VALUE)
+            self._kinds[origin, depth] = min(kinds, key=lambda kind: kind.value)
+        return self._kinds[origin, depth]
+
+    def _answer(self, name: str) -> History:
+        binders = self._without_results(name)
+        code = [entry for entry in binders if self.kind(name, entry) is Kind.CODE]
+        stubs = [entry for entry in code if self.is_stub(name, entry)]
+        real = [entry for entry in code if not self.is_stub(name, entry)]
+        borrowed = [entry for entry in binders if self.kind(name, entry) is Kind.IMPORT]
+        # Anything else is a result kept under the exercise's name, unless it replaced the stub.
+        unknown = [entry for entry in binders if entry.cell.grade_id == name or not stubs]
+        unknown = [e for e in unknown if e not in stubs and e.unit.names.now.reads]
+        best = _first_of(*_by_origin(real), borrowed, unknown, stubs[-1:])
+        if best and name in best[0].unit.names.now.reads:  # class Answer(Answer)
+            best = [stub for stub in stubs if stub.position < best[0].position][-1:] + best
+        return History(name, best, self._attachments(name, best))
+
+    def _other(self, name: str, as_data: bool) -> History:
+        code, imports, stubs, values, incidental = [], [], [], [], []
+        for entry in self._without_results(name):
+            kind = self.kind(name, entry)
+            if kind is Kind.CODE:
+                (stubs if self.is_stub(name, entry) else code).append(entry)
+            elif kind is Kind.IMPORT:
+                imports.append(entry)
+            elif kind is Kind.INCIDENTAL or entry.unit.in_main or self._is_trial(entry):
+                incidental.append(entry)
+            else:
+                values.append(entry)
+        named = _first_of(*_by_origin(code + imports), stubs)
+        if (named or name in BUILTINS) and not (as_data and values):
+            return History(name, named, self._attachments(name, named))
+        binders = _first_of(*_by_origin(values + imports), *_by_origin(incidental))
+        changers = [e for e in self._changers_of(name) if not self._is_trial(e)]
+        if not binders:  # a function binds it, as a global
+            return History(name, changers)
+        # Emptying a table counts as binding it anew: an answer above does not see that.
+        shrinking = [e for e in changers if name in e.unit.names.now.shrinks]
+        shrinking = [e for e in shrinking if e.position > binders[0].position]
+        return History(name, _in_order(binders + shrinking), changers)
+
+    def _without_results(self, name: str) -> list[Entry]:
+        """The name's bindings other than `f = f(x)`."""
+        return [
+            entry
+            for entry in self.binders[name]
+            if entry.unit.bindings[name].origin != name
+            or entry.unit.bindings[name].kind is not Kind.MADE
+        ]
+
+    def _attachments(self, name: str, binders: list[Entry]) -> list[Entry]:
+        """Methods and attributes given afterwards to a class or function of the student's."""
+        if not binders or binders[-1].unit.bindings[name].kind is not Kind.CODE:
+            return []
+        last = binders[-1]
+        methods = last.unit.bindings[name].methods
+        found = []
+        for entry in self.changers[name]:
+            given = {key[1]: value for key, value in entry.unit.attached.items() if key[0] == name}
+            if not given:  # setattr in a loop, @f.register, Class.table[k] = v
+                wanted = not self._is_trial(entry) and name not in entry.unit.names.now.calls
+                wanted = wanted or "register" in entry.unit.names.attributes
+            elif methods.issuperset(given):
+                kinds = {self._resolved(value, _LONGEST_ALIAS_CHAIN) for value in given.values()}
+                wanted = Kind.CODE in kinds and entry.position > last.position
+            else:
+                wanted = not self._is_trial(entry)
+            found += [entry] if wanted and entry.origin is last.origin else []
+        return found
+
+    def _changers_of(self, name: str) -> list[Entry]:
+        """Statements that change a value themselves, or through a function of the student's."""
+        # A cache that an answer's helper fills needs no filling by earlier calls.
+        setters = _reachable(self._setters[name], self._readers) - self._used_by_answers
+        calling = [entry for setter in setters for entry in self._callers[setter]]
+        found = _in_order([*self.changers[name], *calling, *self._handed[name]])
+        return _first_of(*_by_origin(found, released_too=False))
+
+    def _is_trial(self, entry: Entry) -> bool:
+        """Whether a statement runs an exercise."""
+        calls = entry.unit.names.now.calls
+        return bool(calls) and not calls.isdisjoint(self._using_exercises)
+
+    @cached_property
+    def _functions(self) -> list[tuple[str, Entry]]:
+        return [
+            (name, entry)
+            for entry in self._listing.entries
+            for name, binding in entry.unit.bindings.items()
+            if binding.kind is Kind.CODE
+        ]
+
+    @cached_property
+    def _factories(self) -> set[str]:
+        return {name for name, e in self._functions if e.unit.bindings[name].returns_function}
+
+    @cached_property
+    def _readers(self) -> dict[str, list[str]]:
+        return _grouped((r, name) for name, e in self._functions for r in e.unit.names.later.reads)
+
+    @cached_property
+    def _setters(self) -> dict[str, list[str]]:
+        pairs = ((c, name) for name, e in self._functions for c in e.unit.names.later.changes)
+        return _grouped(pairs)
+
+    @cached_property
+    def _callers(self) -> dict[str, list[Entry]]:
+        return _grouped((c, e) for e in self._listing.entries for c in e.unit.names.now.calls)
+
+    @cached_property
+    def _handed(self) -> dict[str, list[Entry]]:
+        changing = {name for name, e in self._functions if e.unit.names.changes_arguments}
+        return _grouped(
+            (argument, entry)
+            for entry in self._listing.entries
+            for function, argument in entry.unit.names.handed
+            if function in changing
+        )
+
+    @cached_property
+    def _using_exercises(self) -> set[str]:
+        return _reachable(self._exercises, self._readers)
+
+    @cached_property
+    def _used_by_answers(self) -> set[str]:
+        reads = _grouped((n, r) for n, e in self._functions for r in e.unit.names.later.reads)
+        return _reachable(self._exercises, reads)
+
+
+def _by_origin(entries: list[Entry], released_too: bool = True) -> list[list[Entry]]:
+    """Code cells before text cells. Provided imports underlie either; other provided code is last."""
+    entries = _in_order(entries)
+    code, text, given = (
+        [entry for entry in entries if entry.origin is origin]
+        for origin in (Origin.CODE, Origin.TEXT, Origin.RELEASED)
+    )
+    own = {entry.unit.source for entry in code}
+    beneath = [e for e in given if released_too and e.unit.module and e.unit.source not in own]
+    return [code and beneath + code, given, text]
+
+
+def _first_of(*choices: list[Entry]) -> list[Entry]:
+    return next(filter(None, choices), [])
+
+
+def _in_order(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(set(entries), key=lambda entry: entry.position)
+
+
+def _grouped(pairs: Iterable[tuple[str, object]]) -> dict[str, list]:
+    groups = defaultdict(list)
+    for key, value in pairs:
+        groups[key].append(value)
+    return groups
+
+
+def _reachable(starts: Iterable[str], edges: dict[str, list[str]]) -> set[str]:
+    found, waiting = set(starts), list(starts)
+    while waiting:
+        fresh = set(edges[waiting.pop()]) - found
+        found |= fresh
+        waiting += fresh
+    return found

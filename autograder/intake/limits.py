@@ -1,0 +1,23 @@
+"""Every limit on what is handed in. Each lies well above what honest work reaches."""
+
+MB = 1_000_000
+
+# Past one of these the submission needs review.
+FILE_BYTES = 50 * MB  # one notebook or script
+ARCHIVE_BYTES = 250 * MB
+UNPACKED_BYTES = 500 * MB  # all archives of a submission together
+ENTRIES = 10_000  # files and folders, those in archives included
+ARCHIVE_DEPTH = 3  # a zip in a zip in a zip
+CANDIDATES = 20  # files that hold answers
+JSON_VALUES = 2_000_000
+CELLS = 5_000
+CODE_CHARACTERS = 1_000_000  # all code cells together
+
+# Past one of these the marker's copy is cut.
+SHOWN_SOURCE_CHARACTERS = 100_000  # one cell
+SHOWN_OUTPUT_CHARACTERS = 5_000  # one output
+SHOWN_OUTPUTS = 20  # one cell
+SHOWN_OUTPUT_BYTES = 5 * MB  # one notebook, pictures included
+
+# Past this a cell is not searched for magics, which takes a pass over it for each one.
+MAGIC_CHARACTERS = 2_000_000  # the cell's length times its lines that look like magics

@@ -1,0 +1,173 @@
+"""What one answer needs, and an order in which that can run."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from autograder.intake.history import BUILTINS, Histories, History
+from autograder.intake.listing import Entry, Origin
+from autograder.intake.units import Kind
+
+# The builtins that a star import from a numerical library replaces.
+_OFTEN_REPLACED = {"abs", "all", "any", "bool", "divmod", "max", "min", "pow", "round", "sum"}
+
+
+@dataclass
+class Slice:
+    """One answer's own statements. Those of the exercises that it uses are in their slices."""
+
+    now: dict[Entry, list[Entry]] = field(default_factory=dict)  # what must have run before it
+    later: dict[Entry, list[Entry]] = field(default_factory=dict)  # what its functions read
+    exercises: set[str] = field(default_factory=set)
+    undefined: set[str] = field(default_factory=set)
+
+
+class Slicer:
+    def __init__(self, histories: Histories, exercises: Collection[str], is_script: bool) -> None:
+        self._histories = histories
+        self._exercises = exercises
+        self._is_script = is_script
+
+    def answer(self, name: str) -> Entry | None:
+        """The last statement of an exercise's definition."""
+        history = self._histories.of(name)
+        return history.completed(history.binders[-1]) if history.binders else None
+
+    def slice(self, name: str) -> Slice:
+        found = Slice()
+        last = self.answer(name)
+        if last is None:
+            return found
+        horizon = last.position if self._is_script else last.horizon
+        waiting = [(self._histories.of(name), last)]
+        seen = set()
+        while waiting:
+            history, entry = step = waiting.pop()
+            if step in seen:
+                continue
+            seen.add(step)
+            if entry not in found.now:
+                waiting += self._follow(entry, name, horizon, found)
+            if earlier := history.builds_on(entry):
+                found.now[entry].append(earlier)
+                waiting.append((history, earlier))
+        self._settle_imports(found, horizon)
+        return found
+
+    def _follow(
+        self, entry: Entry, target: str, horizon: int, found: Slice
+    ) -> Iterator[tuple[History, Entry]]:
+        names = entry.unit.names
+        for edges, uses in ((found.now, names.now), (found.later, names.later)):
+            edges[entry] = []
+            for name in sorted(uses.reads):
+                history = self._histories.of(name, name in uses.operands and name not in uses.calls)
+                if name in self._exercises and name != target:
+                    found.exercises.add(name)
+                    edges[entry] += filter(None, [self.answer(name)])
+                    continue
+                if not history.binders:
+                    found.undefined.add(name)
+                    continue
+                if uses is names.now:
+                    source = self._read_now(history, entry)
+                else:
+                    source = self._read_later(history, target, horizon)
+                if source:
+                    edges[entry].append(source)
+                    yield history, source
+
+    def _read_now(self, history: History, reader: Entry) -> Entry | None:
+        if reader in history.previous:
+            return history.previous[reader]
+        binder = history.binder_at(reader.position)
+        if history.name in BUILTINS and binder.position > reader.position:
+            return None
+        return history.completed(binder, before=reader.position)
+
+    def _read_later(self, history: History, target: str, horizon: int) -> Entry | None:
+        """A name means what it did in the answer's cell, but a helper's last version counts."""
+        name = history.name
+        binder = history.binder_at(horizon)
+        if name in BUILTINS and binder.position > horizon:
+            return None
+        last = history.binders[-1]
+        if last is not binder and self._is_new_version(name, binder, last, target):
+            binder = last
+        return history.completed(binder)
+
+    def _is_new_version(self, name: str, old: Entry, new: Entry, target: str) -> bool:
+        """False of a function that has the same name, but was written for a later exercise."""
+        if not all(
+            name in entry.unit.bindings and self._histories.kind(name, entry) is Kind.CODE
+            for entry in (old, new)
+        ):
+            return False
+        if self._is_script:
+            return not new.unit.in_main
+        others = filter(None, (self.answer(other) for other in self._exercises if other != target))
+        return not any(
+            other.horizon >= new.position and name in other.unit.names.later.reads
+            for other in others
+        )
+
+    def _settle_imports(self, found: Slice, horizon: int) -> None:
+        """Adds what binds no name of its own: star imports, submodules and patches to modules."""
+        reads, attributes = set(), set()
+        for entry in found.now:
+            reads |= entry.unit.names.now.reads | entry.unit.names.later.reads
+            attributes |= entry.unit.names.attributes
+        unknown = bool(found.undefined - BUILTINS)
+        extra = [
+            star
+            for star in self._histories.binders["*"]
+            if unknown or (star.position <= horizon and found.undefined & _OFTEN_REPLACED)
+        ]
+        modules = {name for entry in found.now if entry.unit.module for name in entry.unit.bindings}
+        for name in modules:
+            for entry in self._histories.binders[name]:
+                path = (entry.unit.module or "").split(".")
+                if path[0] == name and path[1:] and attributes.issuperset(path[1:]):
+                    extra.append(entry)
+            for entry in self._histories.changers[name]:  # np.trapz = np.trapezoid
+                patched = {a for (_, a), to in entry.unit.attached.items() if to.origin == name}
+                if patched & attributes and entry.unit.names.now.reads - BUILTINS == {name}:
+                    extra.append(entry)
+        for entry in extra:
+            if entry.origin is not Origin.TEXT:
+                found.now.setdefault(entry, [])
+                found.later.setdefault(entry, [])
+
+
+def running_order(slices: list[Slice]) -> list[Entry]:
+    """Imports first, then the notebook's order, except that nothing runs before what it needs."""
+    now: dict[Entry, list[Entry]] = defaultdict(list)
+    later: dict[Entry, list[Entry]] = defaultdict(list)
+    for part in slices:
+        for entry in part.now:
+            now[entry] += part.now[entry]
+            later[entry] += part.later[entry]
+
+    def steps(entry: Entry, called: bool) -> list[tuple[Entry, bool]]:
+        if called:  # then all that its functions read must be there too
+            return [(entry, False), *((other, True) for other in now[entry] + later[entry])]
+        calls = bool(entry.unit.names.now.calls)
+        needs = now[entry] + (later[entry] if calls and not _defines_code(entry) else [])
+        return [(other, calls) for other in needs]
+
+    order, seen = [], set()
+    entries = sorted(now, key=lambda entry: (entry.unit.module is None, entry.position))
+    stack: list[tuple[Entry | None, Iterator[tuple[Entry, bool]]]]
+    stack = [(None, ((entry, False) for entry in entries))]
+    while stack:
+        step = next(stack[-1][1], None)
+        if step is None:
+            order.append(stack.pop()[0])
+        elif step not in seen and step[0] in now:
+            seen.add(step)
+            stack.append((None if step[1] else step[0], iter(steps(*step))))
+    return list(filter(None, order))
+
+
+def _defines_code(entry: Entry) -> bool:
+    return any(binding.kind is Kind.CODE for binding in entry.unit.bindings.values())

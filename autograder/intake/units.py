@@ -1,0 +1,259 @@
+"""Top-level statements as the slicer sees them: runnable text, and what each name is bound to."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from autograder.intake.editing import Text
+from autograder.intake.names import (
+    DEFINITIONS,
+    FUNCTIONS,
+    IMPORTS,
+    Names,
+    imported_name,
+    last_name,
+    names_in,
+    root_name,
+)
+
+_BLOCKS = (ast.If, ast.Try, ast.TryStar, ast.With, ast.For, ast.While, ast.Match)
+_WRAPPERS = {
+    *("cache", "lru_cache", "partial", "partialmethod", "wraps", "staticmethod", "classmethod"),
+    *("property", "itemgetter", "attrgetter", "methodcaller", "namedtuple"),
+    *("vectorize", "frompyfunc", "errstate", "jit", "njit"),
+    *("compile", "script", "vmap", "no_grad", "inference_mode"),
+}
+
+
+class Kind(Enum):
+    """What a name is bound to, as far as the statement itself tells. Better kinds come first."""
+
+    CODE = auto()  # def, class, lambda, partial(f)
+    IMPORT = auto()
+    ALIAS = auto()  # f = g, f = g.h: code if g is
+    MADE = auto()  # f = g(…): code if g returns a function
+    VALUE = auto()
+    INCIDENTAL = auto()  # None, or a loop's variable
+
+
+@dataclass(frozen=True)
+class Binding:
+    kind: Kind
+    origin: str | None = None  # the g of ALIAS and MADE
+    has_gap: bool = False  # `raise NotImplementedError`, or a body that does nothing
+    effort: frozenset[str] = frozenset()  # with a gap, the statements besides
+    methods: frozenset[str] = frozenset()  # those that a class fills in
+    returns_function: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Unit:
+    source: str
+    line: int
+    names: Names
+    bindings: dict[str, Binding]
+    attached: dict[tuple[str, str], Binding]  # `Owner.attribute = …`
+    module: str | None = None  # set for a lone import
+    conditional: bool = False  # it may leave a name as it was
+    in_main: bool = False  # under `if __name__ == "__main__"`
+    dropped_imports: tuple[str, ...] = ()
+
+
+def units_of(
+    statements: list[ast.stmt], text: Text, *, quote_annotations: bool, in_main: bool = False
+) -> Iterator[Unit]:
+    for node in statements:
+        if isinstance(node, IMPORTS):
+            yield from _lone_imports(node, text)
+        elif isinstance(node, ast.If) and (holds := _known_truth(node.test)) is not None:
+            guarded = in_main or not isinstance(node.test, ast.Constant)
+            branch = node.body if holds else node.orelse
+            yield from units_of(branch, text, quote_annotations=quote_annotations, in_main=guarded)
+        else:
+            yield _unit(node, text, quote_annotations, in_main)
+
+
+def _known_truth(test: ast.expr) -> bool | None:
+    match test:
+        case ast.Constant(value):
+            return bool(value)
+        case ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]):
+            return True
+        case ast.Compare(ast.Constant("__main__"), [ast.Eq()], [ast.Name("__name__")]):
+            return True
+    return None
+
+
+def _import_of(node: ast.Import | ast.ImportFrom, aliases: list[ast.alias]) -> str:
+    if not aliases:
+        return "pass"
+    if isinstance(node, ast.Import):
+        return ast.unparse(ast.Import(aliases))
+    return ast.unparse(ast.ImportFrom(node.module, aliases, node.level))
+
+
+def _lone_imports(node: ast.Import | ast.ImportFrom, text: Text) -> Iterator[Unit]:
+    """One for each name, so that an import that fails takes no other with it."""
+    for alias in node.names:
+        module = alias.name if isinstance(node, ast.Import) else node.module or "."
+        bindings = {imported_name(alias): Binding(Kind.IMPORT)}
+        line = node.lineno + text.offset
+        yield Unit(_import_of(node, [alias]), line, Names(), bindings, {}, module)
+
+
+def _unit(node: ast.stmt, text: Text, quote_annotations: bool, in_main: bool) -> Unit:
+    edits: list[tuple[ast.AST, str]] = [(trial, "pass") for trial in _cut_trials(node)]
+    names = names_in(node)
+    edits += [(magic, "pass") for magic in names.inner_magics]
+    dropped = []
+    for statement in names.inner_imports:
+        used = [a for a in statement.names if imported_name(a) in names.mentioned]
+        if len(used) < len(statement.names):
+            dropped += [a.name for a in statement.names if a not in used]
+            edits.append((statement, _import_of(statement, used)))
+    if quote_annotations:
+        edits += [(hint, repr(text.of(hint))) for hint in names.annotations]
+    # Units are cached, and must not keep the syntax tree alive.
+    names.inner_imports, names.inner_magics, names.annotations = [], [], []
+
+    bindings: dict[str, Binding] = {}
+    attached = {}
+    for target, binding in _bindings(node, text):
+        if isinstance(target, tuple):
+            attached[target] = binding
+        elif target not in bindings or _rank(binding) <= _rank(bindings[target]):
+            bindings[target] = binding
+    bindings = {name: bindings.get(name, Binding(Kind.VALUE)) for name in names.binds}
+    source, line = text.statement(node, edits)
+    conditional = isinstance(node, _BLOCKS)
+    return Unit(source, line, names, bindings, attached, None, conditional, in_main, tuple(dropped))
+
+
+def _rank(binding: Binding) -> tuple[int, bool]:
+    return binding.kind.value, binding.has_gap
+
+
+def _bodies(node: ast.stmt) -> Iterator[list[ast.stmt]]:
+    """The lists of statements in a block and in the blocks within it."""
+    blocks = [node] if isinstance(node, _BLOCKS) else []
+    for block in blocks:
+        clauses = [block, *getattr(block, "handlers", ()), *getattr(block, "cases", ())]
+        for clause in clauses:
+            for part in ("body", "orelse", "finalbody"):
+                body = getattr(clause, part, [])
+                yield body
+                blocks += [inner for inner in body if isinstance(inner, _BLOCKS)]
+
+
+def _cut_trials(node: ast.stmt) -> list[ast.stmt]:
+    """Removes from a block the statements that follow its definitions only to try them out."""
+    trials: list[ast.stmt] = []
+    for body in _bodies(node):
+        defined = {s.name: index for index, s in enumerate(body) if isinstance(s, DEFINITIONS)}
+        for index in range(max(defined.values(), default=len(body)) + 1, len(body)):
+            names = names_in(body[index])
+            idle = not (names.binds or names.now.changes) or isinstance(body[index], ast.While)
+            if idle or any(name in defined for name in names.now.calls):
+                trials.append(body[index])
+                body[index] = ast.Pass()
+    return trials
+
+
+def _bindings(node: ast.stmt, text: Text) -> Iterator[tuple[str | tuple[str, str], Binding]]:
+    for statement in [node, *(inner for body in _bodies(node) for inner in body)]:
+        match statement:
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                yield statement.name, _definition(statement, text)
+            case ast.Import(aliases) | ast.ImportFrom(_, aliases):
+                yield from ((imported_name(alias), Binding(Kind.IMPORT)) for alias in aliases)
+            case ast.Assign(targets, value):
+                for target in targets:
+                    yield from _assigned(target, value)
+            case ast.AnnAssign(target, _, ast.expr() as value):
+                yield from _assigned(target, value)
+            case ast.For(target):
+                yield from _assigned(target, ast.Constant(None))
+            case ast.Expr(
+                ast.Call(ast.Name("setattr"), [ast.Name(owner), ast.Constant(str(name)), value])
+            ):
+                yield (owner, name), _bound_to(value)
+
+
+def _assigned(target: ast.expr, value: ast.expr) -> Iterator[tuple[str | tuple[str, str], Binding]]:
+    match target:
+        case ast.Name(name):
+            yield name, _bound_to(value)
+        case ast.Attribute(ast.Name(owner), name):
+            yield (owner, name), _bound_to(value)
+        case ast.Tuple(parts) | ast.List(parts):
+            paired = isinstance(value, ast.Tuple | ast.List) and len(value.elts) == len(parts)
+            for index, part in enumerate(parts):
+                yield from _assigned(part, value.elts[index] if paired else value)  # type: ignore[attr-defined]
+
+
+def _bound_to(value: ast.expr) -> Binding:
+    match value:
+        case ast.Lambda(_, body):
+            return Binding(Kind.CODE, returns_function=isinstance(body, ast.Lambda))
+        case ast.Call() if last_name(value) in _WRAPPERS and _is_wrapping(value):
+            return Binding(Kind.CODE)
+        case ast.Call(ast.Name(maker)) | ast.Call(ast.Call(ast.Name(maker))):
+            return Binding(Kind.MADE, maker)
+        case ast.Name() | ast.Attribute(ast.Name()):
+            return Binding(Kind.ALIAS, root_name(value))
+        case ast.Constant(None):
+            return Binding(Kind.INCIDENTAL)
+    return Binding(Kind.VALUE)
+
+
+def _is_wrapping(call: ast.Call) -> bool:
+    """True of `vectorize(f)` and `lru_cache(9)(f)`, and not of `vectorize(f)(x)`."""
+    if not isinstance(call.func, ast.Call):
+        return True
+    first_takes_function = any(isinstance(a, ast.Name | ast.Lambda) for a in call.func.args)
+    return last_name(call) == "wraps" or not first_takes_function
+
+
+def _definition(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, text: Text) -> Binding:
+    if isinstance(node, ast.ClassDef):
+        functions = [inner for inner in node.body if isinstance(inner, FUNCTIONS)]
+        besides = [inner for inner in _working(node.body) if not isinstance(inner, FUNCTIONS)]
+    else:
+        functions, besides = [node], []
+    filled = [f for f in functions if _working(f.body) and not any(map(_is_placeholder, f.body))]
+    has_gap = len(filled) < len(functions)
+    statements = [*besides, *(statement for f in functions for statement in _working(f.body))]
+    return Binding(
+        Kind.CODE,
+        has_gap=has_gap,
+        effort=frozenset(map(text.of, statements) if has_gap else ()),
+        methods=frozenset(f.name for f in filled if f is not node),
+        returns_function=_returns_function(node),
+    )
+
+
+def _is_placeholder(statement: ast.stmt) -> bool:
+    raised = statement.exc if isinstance(statement, ast.Raise) else None
+    return raised is not None and last_name(raised) == "NotImplementedError"
+
+
+def _working(body: list[ast.stmt]) -> list[ast.stmt]:
+    """The statements other than docstrings, `...`, `pass` and placeholders."""
+    return [
+        statement
+        for statement in body
+        if not (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
+        and not (isinstance(statement, ast.Pass) or _is_placeholder(statement))
+    ]
+
+
+def _returns_function(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> bool:
+    inner = {statement.name for statement in node.body if isinstance(statement, DEFINITIONS)}
+    if isinstance(node, ast.ClassDef):
+        return "__call__" in inner
+    return any(
+        _bound_to(statement.value).kind is Kind.CODE or getattr(statement.value, "id", "") in inner
+        for statement in node.body
+        if isinstance(statement, ast.Return) and statement.value
+    )
