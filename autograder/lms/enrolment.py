@@ -1,7 +1,7 @@
 """Giving the people on a roster or in a download their student ids. An id never changes."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from autograder.course import Course
 from autograder.lms.ledger import Student, other_ledgers, read_ledger
 from autograder.lms.matching import EXACT, LIKELY, SURE, Clue, Matches, match
 from autograder.lms.people import Person, fold, new_id, safe_id, words
+from autograder.lms.roster import Roster
 
 
 class Enrolment:
@@ -23,43 +24,54 @@ class Enrolment:
             student = self._id_of_folder(folder.parent.name)
             self.folders[student] = folder
             if student not in self.students:
-                self.students[student] = Student([Person(ids={"label": folder.parent.name})])
+                self.students[student] = Student([_label(folder.parent.name)])
         self._elsewhere: dict[str, list[Person]] = {}
         for ledger in other_ledgers(course, assignment):
-            for student, known in ledger.students.items():
-                people = map(_beyond_assignment, _descriptions(student, known))
-                self._elsewhere.setdefault(student, []).extend(people)
+            for student, people in _described(ledger.students).items():
+                self._elsewhere.setdefault(student, []).extend(map(_beyond_assignment, people))
 
-    def enrol_roster(self, people: Sequence[Person]) -> list[str]:
-        """Make `people` the roster, in place of any earlier one. Returns their ids, in order."""
-        groups = {tuple(words(person.group)) for person in people if person.group}
-        teams = {
-            student
-            for student, known in self.students.items()
-            if any(is_team(sender, groups) for sender in known.senders)
-        }
+    def enrol_roster(self, roster: Roster) -> dict[int, str]:
+        """Take `roster` in place of any earlier one. Returns the student of each row."""
+        people = list({person.key: person for person in roster.people.values()}.values())
+        groups = _groups(people)
         rows = {row: [person] for row, person in enumerate(people)}
-        candidates = {s: _descriptions(s, k) for s, k in self.students.items() if s not in teams}
-        matches = match(rows, candidates, SURE)
-        # An earlier roster vouches for nobody's name: it may be the one that is being corrected.
-        senders = {s: k.senders for s, k in self.students.items() if s not in teams}
-        self._match_the_rest(matches, rows, senders)
-        ids = self._admit(people, matches)
+        active = {
+            student: known
+            for student, known in self.students.items()
+            if known.senders and not any(_is_team(sender, groups) for sender in known.senders)
+        }
+        # What the downloads say comes first: the earlier roster may be the one being corrected.
+        matches = match(rows, {s: [_label(s), *k.senders] for s, k in active.items()}, SURE)
+        self._match_the_rest(matches, rows, _described(active), SURE)
+        self._match_the_rest(matches, rows, {s: k.senders for s, k in active.items()})
+        idle = {s: known for s, known in self.students.items() if not known.senders}
+        self._match_the_rest(matches, rows, _described(idle), SURE)
+        earlier = {student: known.listed for student, known in self.students.items()}
+        for student in idle.keys() - set(matches.found.values()):
+            del self.students[student]
+        ids = dict(
+            zip((person.key for person in people), self._admit(people, matches), strict=True)
+        )
         for known in self.students.values():
             known.listed = None
-        for student, person in zip(ids, people, strict=True):
-            self.students[student].listed = person
-        return ids
+        for person in people:
+            # A gradebook cannot have these columns, so they may have come in a table before it.
+            before = earlier.get(ids[person.key]) or person
+            self.students[ids[person.key]].listed = replace(
+                person,
+                group=(person if "group" in roster.columns else before).group,
+                submitted=(person if "submitted" in roster.columns else before).submitted,
+            )
+        return {row: ids[person.key] for row, person in roster.people.items()}
 
     def enrol_senders(self, people: Sequence[Person]) -> list[str]:
         """The ids of the distinct people in one download, in order."""
         listed = {s: [known.listed] for s, known in self.students.items() if known.listed}
-        groups = {tuple(words(person.group)) for (person,) in listed.values() if person.group}
+        groups = _groups(person for (person,) in listed.values())
         rows = {row: [person] for row, person in enumerate(people)}
         matches = match(rows, {s: k.senders for s, k in self.students.items()}, EXACT)
-        rows = {row: rows[row] for row in rows if not is_team(people[row], groups)}
-        everyone = {s: _descriptions(s, known) for s, known in self.students.items()}
-        self._match_the_rest(matches, rows, everyone, SURE)
+        rows = {row: rows[row] for row in rows if not _is_team(people[row], groups)}
+        self._match_the_rest(matches, rows, _described(self.students), SURE)
         # A resemblance is never enough to replace somebody's work.
         idle = {s: listed[s] for s in listed if not self.students[s].senders}
         self._match_the_rest(matches, rows, idle)
@@ -74,8 +86,7 @@ class Enrolment:
         """The student whom an instructor means by an id, a login, a number or an address."""
         if text in self.students:
             return text
-        everyone = {s: _descriptions(s, known) for s, known in self.students.items()}
-        return match({text: [Person(ids={"label": text})]}, everyone, LIKELY).found.get(text)
+        return match({text: [_label(text)]}, _described(self.students), LIKELY).found.get(text)
 
     def _match_the_rest(
         self,
@@ -126,13 +137,24 @@ class Enrolment:
         return f"{safe_id(name)}-{digest[:6]}"
 
 
-def is_team(sender: Person, groups: set[tuple[str, ...]]) -> bool:
+def _groups(people: Iterable[Person]) -> set[tuple[str, ...]]:
+    return {tuple(words(person.group)) for person in people} - {()}
+
+
+def _is_team(sender: Person, groups: set[tuple[str, ...]]) -> bool:
     """Moodle and Brightspace file a team's work under the team, and not under a member."""
     return "canvas" not in sender.ids and tuple(words(sender.called)) in groups
 
 
-def _descriptions(student: str, known: Student) -> list[Person]:
-    return [Person(ids={"label": student}), *known.senders, *filter(None, [known.listed])]
+def _label(text: str) -> Person:
+    return Person(ids={"label": text})
+
+
+def _described(students: Mapping[str, Student]) -> dict[str, list[Person]]:
+    return {
+        student: [_label(student), *known.senders, *filter(None, [known.listed])]
+        for student, known in students.items()
+    }
 
 
 def _beyond_assignment(person: Person) -> Person:

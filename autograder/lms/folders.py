@@ -10,12 +10,11 @@ from pathlib import Path, PurePosixPath
 from autograder.course import Course
 from autograder.errors import NeedsReview
 from autograder.files import write_whole
+from autograder.intake.limits import ENTRIES, MB, UNPACKED_BYTES
 from autograder.lms.downloads.entries import Entry
 from autograder.lms.ledger import Student
 from autograder.lms.people import fold
 
-MAX_FILES = 20_000
-MAX_BYTES = 500 * 2**20
 _MAX_NAME_BYTES = 200
 _MAX_PATH_BYTES = 800
 
@@ -32,10 +31,10 @@ def unclaimed_folder(course: Course, assignment: str) -> Path:
 
 def read_files(entries: list[Entry]) -> Files:
     """Each file's bytes, under a path that is its own on any file system."""
-    if len(entries) > MAX_FILES:
-        raise NeedsReview(f"It holds more than the limit of {MAX_FILES:,} files.")
-    if sum(entry.size for entry in entries) > MAX_BYTES:
-        raise NeedsReview(f"It is larger than the limit of {MAX_BYTES >> 20} MB.")
+    if len(entries) > ENTRIES:
+        raise NeedsReview(f"It holds more than the limit of {ENTRIES:,} files.")
+    if sum(entry.size for entry in entries) > UNPACKED_BYTES:
+        raise NeedsReview(f"It is larger than the limit of {UNPACKED_BYTES // MB} MB.")
     contents = [entry.read() for entry in entries]
     paths = [PurePosixPath(*map(_storable, entry.parts)) for entry in entries]
     if any(len(str(path).encode()) > _MAX_PATH_BYTES for path in paths):
@@ -64,8 +63,9 @@ def write_folder(folder: Path, files: Files) -> None:
     partial = folder.with_name(".partial")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir(parents=True)
-    for path, content in files.items():
-        write_whole(partial / path, content)
+    # Shortest first, as write_whole works under a longer name, which a student's file could have.
+    for path in sorted(files, key=lambda path: len(str(path))):
+        write_whole(partial / path, files[path])
     partial.rename(folder)
 
 
@@ -83,6 +83,6 @@ def place(kept: Path, submitted: Path, known: Student) -> None:
 
 
 def _storable(name: str) -> str:
-    name = re.sub(r'[\x00-\x1f\\:*?"<>|]', "_", name)
+    name = re.sub(r'[\x00-\x1f\\/:*?"<>|]|^\.+$', "_", name)
     # A long name keeps its end, which says what kind of file it is.
     return name.encode()[-_MAX_NAME_BYTES:].decode(errors="ignore")

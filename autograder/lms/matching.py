@@ -96,27 +96,29 @@ def _compatible(some: Sequence[Person], others: Sequence[Person], clue: Clue) ->
 
 
 def _differ(one: Person, other: Person, clue: Clue) -> bool:
-    """Whether something proves that two people who share a clue are not the same."""
+    """Whether something shows that two people who share a clue are not the same."""
     shared = one.ids.keys() & other.ids.keys()
     if any(one.ids[kind] != other.ids[kind] for kind in shared.intersection(_LMS_IDS)):
         return True
     if clue is _lms_ids:
-        return "moodle" in shared and _unrelated(one.name, other.name)
+        # Moodle numbers its teams apart from its people, so a team can have somebody's number.
+        # Under blind marking a name is one word, and says nothing.
+        named = all(len(_name_words(person)) > 1 for person in (one, other))
+        return "moodle" in shared and named and _unrelated(one, other)
     if clue in SURE:
         return False
-    # One system's number says nothing about another's.
-    if not shared.intersection(_LMS_IDS) and all(p.ids.keys() & _LMS_IDS for p in (one, other)):
+    if clue is _loose_handles and _unrelated(one, other):
         return True
     pairs = [(one.ids[kind], other.ids[kind]) for kind in shared & {"login", "number"}]
-    return any(
-        a and b and _unpadded(a) != _unpadded(b) for a, b in [*pairs, (one.email, other.email)]
-    )
+    pairs.append((one.email, other.email))
+    return any(a and b and _unpadded(a) != _unpadded(b) for a, b in pairs)
 
 
-def _unrelated(name: str, other: str) -> bool:
-    """Moodle numbers its teams apart from its people, so a team can have somebody's number.
+def _name_words(person: Person) -> list[str]:
+    return [word for word in words(person.name)[:_MAX_NAME_WORDS] if not word.isdigit()]
 
-    Under blind marking the name is one word, which says nothing.
-    """
-    first, second = ({w for w in words(text) if not w.isdigit()} for text in (name, other))
-    return len(first) > 1 and len(second) > 1 and first.isdisjoint(second)
+
+def _unrelated(one: Person, other: Person) -> bool:
+    first, second = _name_words(one), _name_words(other)
+    pairs = ((a, b) for a in first for b in second)
+    return bool(first and second) and not any(a in b or b in a for a, b in pairs)

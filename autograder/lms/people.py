@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Literal
@@ -35,9 +35,22 @@ class Person:
     def called(self) -> str:
         return self.name or self.ids.get("label", "")
 
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Equal for two mentions of one person in the same download or roster."""
+        return (self.email, *self.ids.items()) if self.email or self.ids else (self.name,)
+
     def __str__(self) -> str:
         known_as = self.email or next(iter(self.ids.values()), "")
         return f"{self.name} ({known_as})" if self.name and known_as else self.name or known_as
+
+
+def merged(descriptions: Iterable[Person | None]) -> Person:
+    """All that is known of one person. Later descriptions win."""
+    whole = Person()
+    for one in filter(None, descriptions):
+        whole = Person(one.name or whole.name, one.email or whole.email, whole.ids | one.ids)
+    return whole
 
 
 def fold(text: str) -> str:
@@ -66,6 +79,7 @@ def new_id(person: Person, taken: Container[str]) -> str:
     wanted = safe_id(
         ids.get("label")
         or ids.get("login")
+        or ids.get("number")
         or person.email.partition("@")[0].lower()
         or "-".join(filter(None, [*person.name.lower().split(), number]))
     )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.course import Course
@@ -11,8 +12,8 @@ from autograder.lms.downloads import Download, open_download, plain
 from autograder.lms.downloads.hand_in import HandIn
 from autograder.lms.enrolment import Enrolment
 from autograder.lms.ledger import Attempt, write_ledger
-from autograder.lms.people import Person
-from autograder.lms.submissions import Submission, everyone
+from autograder.lms.roster import read_roster
+from autograder.lms.submissions import Submission, everyone, not_on_the_roster
 from autograder.lms.times import is_later
 
 __all__ = ["Submission", "submissions", "take_in"]
@@ -25,6 +26,7 @@ def submissions(course: Course, assignment: str) -> list[Submission]:
 
 def take_in(course: Course, assignment: str, paths: list[Path], roster: Path | None) -> list[str]:
     """Store the downloads, and finish what a killed run left. Returns messages to show."""
+    listed = read_roster(roster) if roster else None
     intake = _Intake(course, assignment)
     intake.place_all()
     with ExitStack() as stack:
@@ -34,10 +36,19 @@ def take_in(course: Course, assignment: str, paths: list[Path], roster: Path | N
             for path in paths
             if not _is_submitted(course, path)
         ]
+        # A roster has better ids than an LMS's file names, but an instructor's own names stay.
+        from_an_lms = any(download.system != plain.SYSTEM for download in downloads)
+        if listed and (from_an_lms or intake.enrolment.students):
+            intake.enrolment.enrol_roster(listed)
         for download in downloads:
             intake.keep(download)
+    if listed:
+        intake.enrolment.enrol_roster(listed)
     intake.place_all()
-    return intake.enrolment.messages
+    messages = intake.enrolment.messages
+    if listed or paths:
+        messages += not_on_the_roster(everyone(intake.enrolment))
+    return list(dict.fromkeys(messages))
 
 
 def _is_submitted(course: Course, path: Path) -> bool:
@@ -55,20 +66,19 @@ class _Intake:
     def keep(self, download: Download) -> None:
         """Write each new attempt to attempts/, and decide which counts."""
         people = {
-            _identity(person): person
+            person.key: person
             for hand_in in download.hand_ins
             for person in (hand_in.sender, *hand_in.partners)
         }
         ids = dict(zip(people, self.enrolment.enrol_senders(list(people.values())), strict=True))
         offered: dict[str, list[tuple[Attempt, bool]]] = {}
         for hand_in in download.hand_ins:
-            student = ids[_identity(hand_in.sender)]
-            partners = tuple(ids[_identity(partner)] for partner in hand_in.partners)
+            student = ids[hand_in.sender.key]
+            partners = tuple(ids[partner.key] for partner in hand_in.partners)
             offered.setdefault(student, []).append(self._keep_attempt(student, hand_in, partners))
         outcomes = Counter(self._choose(student, offers) for student, offers in offered.items())
         if download.hand_ins:
-            system = download.hand_ins[0].receipt.system
-            source = "" if system == plain.SYSTEM else f" (from {system})"
+            source = "" if download.system == plain.SYSTEM else f" (from {download.system})"
             counts = ", ".join(f"{number} {outcome}" for outcome, number in outcomes.items())
             self.say(f"{download.name}{source}: {counts}.")
         else:
@@ -127,11 +137,12 @@ class _Intake:
             return "replaced" if student in self.enrolment.folders else "new"
         current = known.attempts[known.counts]
         # An instructor who gives a plain file means it. An old download may be given by mistake.
-        if (
-            not is_later(current.receipt, latest.receipt)
-            and (is_new or latest.receipt.system == plain.SYSTEM or current.problem)
-        ) or (student not in self.enrolment.folders and known.placed == known.counts):
+        meant = is_new or latest.receipt.system == plain.SYSTEM or current.problem
+        removed = known.placed == known.counts and student not in self.enrolment.folders
+        if removed or (meant and not is_later(current.receipt, latest.receipt)):
             known.counts = latest.folder
+            if known.listed:  # its time was that of the earlier attempt
+                known.listed = replace(known.listed, submitted="")
             return "replaced"
         self.say(
             f"{student}: the work already taken in still counts, as this is an earlier attempt. "
@@ -153,7 +164,3 @@ class _Intake:
             folders.write_folder(folder, files)
             where = folder.relative_to(self.course.root)
             self.say(f"'{entry.name}' belongs to nobody. It is kept in {where}.")
-
-
-def _identity(person: Person) -> tuple[object, ...]:
-    return (person.email, *person.ids.items()) if person.email or person.ids else (person.name,)

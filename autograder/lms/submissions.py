@@ -1,15 +1,15 @@
 """Everyone in an assignment's class, with the work that counts for them."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
 from autograder.lms.downloads import plain
 from autograder.lms.enrolment import Enrolment
 from autograder.lms.ledger import Attempt, Receipt
-from autograder.lms.people import Person, words
-from autograder.lms.times import is_later, read_time
+from autograder.lms.people import IdKind, Person, merged, words
+from autograder.lms.times import is_later, time_or_none
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,10 @@ class Submission:
     notes: tuple[str, ...] = ()
     problem: str | None = None  # why it was refused
     receipt: Receipt | None = None
+    ids: dict[IdKind, str] = field(default_factory=dict)
     listed: Person | None = None  # their row of the roster
     shares: str = ""  # the student or team whose work, graded once, counts for them too
+    is_team: bool = False  # nobody on the roster, but the work of a group that is
 
     @property
     def submitted_at(self) -> datetime | None:
@@ -34,7 +36,10 @@ class Submission:
 def everyone(enrolment: Enrolment) -> list[Submission]:
     """Those who handed in, those who share their work, and the rest of the roster."""
     own = {student: _own(enrolment, student) for student in sorted(enrolment.students)}
-    shared = _by_roster_group(enrolment, own) | _by_partnership(enrolment, own)
+    shared = _by_roster_group(enrolment, own)
+    for team in {member.shares for member in shared.values()}:
+        own[team] = replace(own[team], is_team=not own[team].listed)
+    shared |= _by_partnership(enrolment, own)
     return [
         shared.get(student, one)
         for student, one in own.items()
@@ -42,12 +47,24 @@ def everyone(enrolment: Enrolment) -> list[Submission]:
     ]
 
 
+def not_on_the_roster(people: list[Submission]) -> list[str]:
+    """A warning about work that a filled-in roster would have no row for, if there is any."""
+    strangers = [one for one in people if not (one.listed or one.is_team)]
+    if not strangers or not any(one.listed for one in people):
+        return []
+    advice = " Anonymous work is matched when you download it again with the names shown."
+    return [
+        f"{len(strangers)} handed in work but matched no row of the roster: "
+        + ", ".join(one.student for one in strangers)
+        + "."
+        + advice * any("anonymous" in one.ids for one in strangers)
+    ]
+
+
 def _own(enrolment: Enrolment, student: str) -> Submission:
     known, folder = enrolment.students[student], enrolment.folders.get(student)
-    people = [*filter(None, [known.listed]), *reversed(known.senders)]
-    name = next((person.name for person in people if person.name), "")
-    email = next((person.email for person in people if person.email), "")
-    nothing = Submission(student, None, name, email, listed=known.listed)
+    both = merged([*known.senders, known.listed])
+    nothing = Submission(student, None, both.name, both.email, ids=both.ids, listed=known.listed)
     if not folder and not known.counts:
         return nothing
     attempt = known.attempts.get(known.counts) or Attempt("", Receipt(plain.SYSTEM))
@@ -59,7 +76,10 @@ def _own(enrolment: Enrolment, student: str) -> Submission:
     # In an LMS download, a timestamp.txt could only be the student's own word.
     if folder and receipt.system == plain.SYSTEM and (folder / "timestamp.txt").is_file():
         stamp = (folder / "timestamp.txt").read_text(encoding="utf-8", errors="replace")
-        receipt = replace(receipt, time=read_time(stamp))
+        receipt = replace(receipt, time=time_or_none(stamp))
+    # A file that was emailed later has no prefix, but the LMS still knows the one before it.
+    prefixes = (earlier.receipt.prefix for earlier in [attempt, *reversed(known.attempts.values())])
+    receipt = replace(receipt, prefix=next(filter(None, prefixes), ""))
     if len(known.attempts) > 1:
         notes += (f"The last of {len(known.attempts)} attempts counts.",)
     return replace(nothing, folder=folder, notes=notes, problem=problem, receipt=receipt)

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.lms.downloads import plain
+from autograder.lms.downloads import blackboard, brightspace, canvas, gradescope, moodle, plain
 from autograder.lms.downloads.entries import Entry, entries_of, file_entry, text_of
 from autograder.lms.downloads.hand_in import HandIn
 
-_READERS = ()
+_READERS = (gradescope.read, moodle.read, blackboard.read, brightspace.read, canvas.read)
 _CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints"}
-_INDEXES = {"index.html", "submission_metadata.yml"}
+_INDEXES = {"index.html", gradescope.METADATA}
 _MAX_WRAPPERS = 4
 
 
@@ -20,6 +20,10 @@ class Download:
     name: str
     hand_ins: list[HandIn]
     strays: list[Entry]  # files that belong to nobody
+
+    @property
+    def system(self) -> str:
+        return self.hand_ins[0].receipt.system if self.hand_ins else plain.SYSTEM
 
 
 @contextmanager
@@ -32,11 +36,11 @@ def open_download(path: Path, assignment: str) -> Iterator[Download]:
             entries, hand_ins = [sender], plain.read([sender], assignment)
         elif not hand_ins:
             hand_ins = _from_folders(path, entries, assignment)
-        claimed = {file.open for hand_in in hand_ins for file in hand_in.files}
+        claimed = {file.read for hand_in in hand_ins for file in hand_in.files}
         strays = [
             entry
             for entry in entries
-            if entry.open not in claimed and entry.parts[-1] not in _CLUTTER | _INDEXES
+            if entry.read not in claimed and entry.parts[-1] not in _CLUTTER | _INDEXES
         ]
         yield Download(text_of(path.name), hand_ins, strays)
 
@@ -44,7 +48,7 @@ def open_download(path: Path, assignment: str) -> Iterator[Download]:
 def _from_an_lms(entries: list[Entry]) -> list[HandIn]:
     """Look at the top, then inside any single folder that encloses the rest."""
     for _ in range(_MAX_WRAPPERS):
-        hand_ins = max((read(entries) for read in _READERS), key=len, default=[])
+        hand_ins = max((read(entries) for read in _READERS), key=_files_claimed)
         if hand_ins or len(_folders(entries)) != 1:
             return hand_ins
         if any(len(e.parts) == 1 and e.name.lower().endswith(".ipynb") for e in entries):
@@ -56,10 +60,10 @@ def _from_an_lms(entries: list[Entry]) -> list[HandIn]:
 def _from_folders(path: Path, entries: list[Entry], assignment: str) -> list[HandIn]:
     if path.is_dir() and _is_one_students(entries, assignment):
         return [plain.hand_in(text_of(path.resolve().name), entries, assignment)]
-    if path.is_file() and len(_owners(entries)) == len(_folders(entries)) == 1:
+    if path.is_file() and len(plain.owners(entries)) == len(_folders(entries)) == 1:
         # Zipping a class's folder puts that folder in the zip.
         inside = _inside(entries)
-        if len(_owners(inside)) > 1 and not _is_one_students(inside, assignment):
+        if len(plain.owners(inside)) > 1 and not _is_one_students(inside, assignment):
             entries = inside
     return plain.read([e for e in entries if e.name not in _INDEXES], assignment)
 
@@ -72,8 +76,8 @@ def _is_one_students(entries: list[Entry], assignment: str) -> bool:
     return owners == {assignment.casefold()}
 
 
-def _owners(entries: list[Entry]) -> set[str]:
-    return set(filter(None, map(plain.owner, entries)))
+def _files_claimed(hand_ins: list[HandIn]) -> int:
+    return sum(len(hand_in.files) for hand_in in hand_ins)
 
 
 def _folders(entries: list[Entry]) -> set[str]:

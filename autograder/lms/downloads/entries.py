@@ -1,41 +1,31 @@
 """The files of a download, whether it is a zip, a folder or a single file."""
 
-import lzma
 import os
 import stat
 import unicodedata
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import IO
+from zipfile import ZipFile, is_zipfile
 
 from autograder.errors import CourseError, NeedsReview
+from autograder.intake.archives import ZIP_ERRORS, is_link, leaves_archive, read_entry
+from autograder.intake.limits import MB, UNPACKED_BYTES
 
 MAX_ENTRIES = 200_000
-MAX_TOTAL_BYTES = 50 * 2**30
+MAX_TOTAL_BYTES = 50_000 * MB
 MAX_DEPTH = 32
 _UTF8_FLAG = 0x800
-_UNREADABLE = (
-    OSError,
-    EOFError,
-    RuntimeError,
-    ValueError,
-    zipfile.BadZipFile,
-    zlib.error,
-    lzma.LZMAError,
-)
 
 
 @dataclass(frozen=True)
 class Entry:
     parts: tuple[str, ...]
     size: int
-    open: Callable[[], IO[bytes]]
-    is_link: bool = False
+    read: Callable[[], bytes]  # raises NeedsReview; it also identifies the file, however renamed
 
     @property
     def name(self) -> str:
@@ -44,19 +34,6 @@ class Entry:
     def at(self, *parts: str) -> "Entry":
         return replace(self, parts=parts)
 
-    def read(self) -> bytes:
-        if self.is_link:
-            raise NeedsReview(f"'{self.name}' is a link, not a file.")
-        if ".." in self.parts:
-            raise NeedsReview(f"The path '{self.name}' leaves its folder.")
-        if len(self.parts) > MAX_DEPTH:
-            raise NeedsReview(f"A file is nested deeper than the limit of {MAX_DEPTH} folders.")
-        try:
-            with self.open() as file:
-                return file.read(self.size + 1)  # a zip can understate a size
-        except _UNREADABLE as error:
-            raise NeedsReview(f"'{self.name}' cannot be read: {error}") from None
-
 
 @contextmanager
 def entries_of(path: Path) -> Iterator[list[Entry]]:
@@ -64,10 +41,10 @@ def entries_of(path: Path) -> Iterator[list[Entry]]:
         yield _within_limits(path, _walk(path, ()))
     elif not path.is_file():
         raise CourseError(f"There is no file or folder {path}.")
-    elif path.suffix.lower() == ".zip" or (not path.suffix and zipfile.is_zipfile(path)):
+    elif path.suffix.lower() == ".zip" or (not path.suffix and is_zipfile(path)):
         try:
-            archive = zipfile.ZipFile(path)
-        except _UNREADABLE as error:
+            archive = ZipFile(path)
+        except ZIP_ERRORS as error:
             raise CourseError(f"{path} is not a whole zip ({error}). Download it again.") from None
         with archive:
             yield _within_limits(path, _members(archive))
@@ -76,7 +53,7 @@ def entries_of(path: Path) -> Iterator[list[Entry]]:
 
 
 def file_entry(path: Path) -> Entry:
-    return Entry((text_of(path.name),), path.stat().st_size, partial(open, path, "rb"))
+    return Entry((text_of(path.name),), path.stat().st_size, partial(_read_file, path))
 
 
 def text_of(name: str) -> str:
@@ -88,35 +65,59 @@ def _decoded(name: bytes) -> str:
     return unicodedata.normalize("NFC", name.decode(errors="replace"))
 
 
+def _read_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise NeedsReview(f"'{text_of(path.name)}' cannot be read: {error.strerror}.") from None
+
+
+def _refused(parts: tuple[str, ...], why: str) -> Entry:
+    def refuse() -> bytes:
+        raise NeedsReview(f"'{'/'.join(parts)}' {why}.")
+
+    return Entry(parts, 0, refuse)
+
+
 def _walk(folder: Path, above: tuple[str, ...]) -> Iterator[Entry]:
-    for path in sorted(folder.iterdir()):
-        parts, status = (*above, text_of(path.name)), path.lstat()
-        if stat.S_ISDIR(status.st_mode) and len(parts) <= MAX_DEPTH:
+    try:
+        children = [(path, path.lstat().st_mode) for path in sorted(folder.iterdir())]
+    except OSError as error:
+        yield _refused((*above, "…"), f"cannot be read: {error.strerror}")
+        return
+    for path, mode in children:
+        parts = (*above, text_of(path.name))
+        if len(parts) > MAX_DEPTH:
+            yield _refused(parts, f"is nested deeper than the limit of {MAX_DEPTH} folders")
+        elif stat.S_ISDIR(mode):
             yield from _walk(path, parts)
+        elif stat.S_ISREG(mode):
+            yield file_entry(path).at(*parts)
         else:
-            is_link = not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode))
-            yield Entry(parts, status.st_size, partial(open, path, "rb"), is_link)
+            yield _refused(parts, "is a link, not a file")
 
 
-def _members(archive: zipfile.ZipFile) -> Iterator[Entry]:
+def _members(archive: ZipFile) -> Iterator[Entry]:
     for member in archive.infolist():
         # Many programs write UTF-8 without saying so, and zipfile then takes it for code page 437.
-        name = _decoded(
-            member.filename.encode("utf-8" if member.flag_bits & _UTF8_FLAG else "cp437")
-        )
-        name = name.replace("\\", "/")
+        raw = member.filename.encode("utf-8" if member.flag_bits & _UTF8_FLAG else "cp437")
+        name = _decoded(raw).replace("\\", "/")
         parts = tuple(part for part in name.split("/") if part not in ("", "."))
-        if parts and not name.endswith("/"):
-            is_link = stat.S_ISLNK(member.external_attr >> 16)
-            yield Entry(parts, member.file_size, partial(archive.open, member), is_link)
+        if not parts or name.endswith("/"):
+            continue
+        if ".." in parts or leaves_archive(name):
+            yield _refused(("..", *parts) if name[0] == "/" else parts, "leaves its folder")
+        elif is_link(member):
+            yield _refused(parts, "is a link, not a file")
+        else:
+            yield Entry(parts, member.file_size, partial(read_entry, archive, member))
 
 
 def _within_limits(path: Path, entries: Iterator[Entry]) -> list[Entry]:
-    listed = []
-    for entry in entries:
-        listed.append(entry)
-        if len(listed) > MAX_ENTRIES:
-            raise CourseError(f"{path} holds more than the limit of {MAX_ENTRIES:,} files.")
-    if sum(entry.size for entry in listed) > MAX_TOTAL_BYTES:
-        raise CourseError(f"{path} unpacks to more than the limit of {MAX_TOTAL_BYTES >> 30} GB.")
+    listed = list(islice(entries, MAX_ENTRIES + 1))
+    if len(listed) > MAX_ENTRIES:
+        raise CourseError(f"{path} holds more than the limit of {MAX_ENTRIES:,} files.")
+    # One student's oversized file is refused by itself, and must not stop the class.
+    if sum(entry.size for entry in listed if entry.size <= UNPACKED_BYTES) > MAX_TOTAL_BYTES:
+        raise CourseError(f"{path} unpacks to more than the limit of {MAX_TOTAL_BYTES // MB:,} MB.")
     return listed

@@ -19,6 +19,10 @@ def owner(entry: Entry) -> str | None:
     return (named[1] or named[4]) if named else None
 
 
+def owners(entries: list[Entry]) -> set[str]:
+    return set(filter(None, map(owner, entries)))
+
+
 def read(entries: list[Entry], assignment: str) -> list[HandIn]:
     def claim(entry: Entry) -> tuple[str, Entry] | None:
         label = owner(entry)

@@ -1,0 +1,70 @@
+"""Canvas: NAME[_LATE]_USER_ATTACHMENT_FILE, with no time of handing in."""
+
+import re
+from collections import defaultdict
+from statistics import median
+
+from autograder.lms.downloads import plain
+from autograder.lms.downloads.entries import Entry
+from autograder.lms.downloads.hand_in import HandIn
+from autograder.lms.ledger import Receipt
+from autograder.lms.people import IdKind, Person
+
+SYSTEM = "Canvas"
+_ANONYMOUS = re.compile(
+    r"(LATE_|late_)?anon_([A-Za-z0-9]{5})_(?:([0-9]{1,20})_(.+)|((?:text|link)\.html))"
+)
+_FILE = re.compile(r"(?=_([0-9]{1,20})_([0-9]{1,20})_(.+))")
+_TEXT_ENTRY = re.compile(r"_([0-9]{1,20})_()((?:text|link)\.html)$")
+
+_Named = tuple[Person, Receipt, str]
+
+
+def read(entries: list[Entry]) -> list[HandIn]:
+    top = [entry for entry in entries if len(entry.parts) == 1]
+    splits = [list(_FILE.finditer(entry.name)) for entry in top]
+    lengths = [len(found[0][2]) for found in splits if len(found) == 1]
+    usual = median(lengths) if lengths else None
+    by_sender: dict[str, list[tuple[Person, Receipt, Entry]]] = defaultdict(list)
+    for entry, found in zip(top, splits, strict=True):
+        # "team_1_4101_900001_x" splits in two ways. Attachments' numbers are of much one length.
+        found.sort(key=lambda split: abs(len(split[2]) - usual) if usual else -len(split[2]))
+        if named := _anonymous(entry.name) or _named(entry.name, found):
+            sender, receipt, filename = named
+            key = sender.ids.get("canvas") or sender.ids["anonymous"]
+            by_sender[key].append((sender, receipt, entry.at(filename)))
+    # A few plain names, such as aquill_2027_02_knn.ipynb, can look like Canvas's.
+    if 2 * sum(map(len, by_sender.values())) <= len(plain.owners(entries)):
+        return []
+    hand_ins = []
+    for files in by_sender.values():
+        sender, receipt, _ = max(files, key=lambda file: file[1].serial)
+        hand_ins.append(HandIn(sender, receipt, [entry for *_, entry in files]))
+    return hand_ins
+
+
+def _anonymous(filename: str) -> _Named | None:
+    if not (found := _ANONYMOUS.fullmatch(filename)):
+        return None
+    late, code, attachment, file, text_entry = found.groups("")
+    sender = _sender("", "anonymous", code, attachment)
+    return sender, _receipt(f"anon_{code}", attachment, bool(late)), file or text_entry
+
+
+def _named(filename: str, splits: list[re.Match[str]]) -> _Named | None:
+    if not (found := splits[0] if splits else _TEXT_ENTRY.search(filename)):
+        return None
+    user, attachment, file = found.groups()
+    name, late = re.subn(r"_(LATE|late)$", "", filename[: found.start()])
+    # Canvas finds the student of a feedback file by the first two numbers between underscores.
+    prefix = f"{name.replace('_', '') if name.strip('_0123456789') else 'student'}_{user}"
+    return _sender(name, "canvas", user, attachment), _receipt(prefix, attachment, bool(late)), file
+
+
+def _sender(name: str, kind: IdKind, user: str, attachment: str) -> Person:
+    return Person(name, ids={kind: user, "attachment": attachment} if attachment else {kind: user})
+
+
+def _receipt(prefix: str, attachment: str, late: bool) -> Receipt:
+    prefix = f"{prefix}_{attachment}_" if attachment else ""
+    return Receipt(SYSTEM, serial=int(attachment or 0), late=late, prefix=prefix)

@@ -1,0 +1,78 @@
+"""Gradescope: folders submission_N, and a YAML file that says whose they are."""
+
+import re
+from typing import Any
+
+import yaml
+
+from autograder.errors import CourseError, NeedsReview
+from autograder.intake.limits import MB
+from autograder.lms.downloads.entries import Entry
+from autograder.lms.downloads.hand_in import HandIn, grouped
+from autograder.lms.ledger import Receipt
+from autograder.lms.people import Person
+from autograder.lms.times import time_or_none
+
+SYSTEM = "Gradescope"
+METADATA = "submission_metadata.yml"
+_MAX_METADATA_BYTES = 200 * MB
+_MAX_NESTING = 50
+# The base loader builds only text, lists and dicts, so a student number keeps its zeros.
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+def read(entries: list[Entry]) -> list[HandIn]:
+    metadata = next((entry for entry in entries if entry.name == METADATA), None)
+    if metadata is None:
+        return []
+    described = _load(metadata)
+
+    def claim(entry: Entry) -> tuple[str, Entry] | None:
+        folder, *inside = entry.parts
+        if folder in described or re.fullmatch(r"submission_[0-9]+", folder):
+            return folder, entry.at(*inside or [folder])
+        return None
+
+    return [
+        _hand_in(folder, described.get(folder), files)
+        for folder, files in grouped(entries, claim).items()
+    ]
+
+
+def _hand_in(folder: str, fields: Any, files: list[Entry]) -> HandIn:
+    receipt = Receipt(SYSTEM, time_or_none(_text(fields, ":created_at")))
+    submitters = fields.get(":submitters") if isinstance(fields, dict) else None
+    people = [_person(one) for one in submitters] if isinstance(submitters, list) else []
+    people = [person for person in people if person != Person()]
+    if not people:
+        nobody = Person(ids={"gradescope": folder})
+        return HandIn(nobody, receipt, files, notes=(f"{METADATA} does not say whose this is.",))
+    return HandIn(people[0], receipt, files, tuple(people[1:]))
+
+
+def _person(fields: Any) -> Person:
+    number = _text(fields, ":sid")
+    return Person(
+        _text(fields, ":name"), _text(fields, ":email"), {"number": number} if number else {}
+    )
+
+
+def _text(fields: Any, key: str) -> str:
+    value = fields.get(key) if isinstance(fields, dict) else None
+    return value.strip() if isinstance(value, str) and value not in ("~", "null") else ""
+
+
+def _load(metadata: Entry) -> dict[str, Any]:
+    if metadata.size > _MAX_METADATA_BYTES:
+        raise CourseError(f"{METADATA} is larger than the limit of {_MAX_METADATA_BYTES // MB} MB.")
+    try:
+        content, depth = metadata.read(), 0
+        for event in yaml.parse(content, _LOADER):  # loading recurses, in C and without a limit
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > _MAX_NESTING:
+                raise CourseError(f"{METADATA} is nested deeper than the limit of {_MAX_NESTING}.")
+        described = yaml.load(content, _LOADER)
+    except (yaml.YAMLError, NeedsReview) as error:
+        raise CourseError(f"{METADATA} cannot be read. Download it again. {error}") from None
+    return described if isinstance(described, dict) else {}
