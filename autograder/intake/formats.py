@@ -30,7 +30,7 @@ def parse_file(name: str, content: bytes) -> Work:
             raise NeedsReview(f"'{name}' is {what}, not a notebook or a script.")
     if _JSON_OBJECT.match(content):
         return _parse_notebook(name, content)
-    source = text_of(content.decode("utf-8-sig", errors="replace"))
+    source = script_text(content)
     if suffix_of(name) == ".ipynb" and not re.search(r"^(def|class) ", source, re.M):
         raise NeedsReview(f"'{name}' is not a notebook: it does not start as one.")
     note = f"'{name}' is a script: its written answers wait for the marker."
@@ -44,11 +44,16 @@ def work_of(notebook: Notebook, filename: str) -> Work:
         source = text_of(cell.get("source", cell.get("input")))
         fields = _field(_field(cell, "metadata", dict), "nbgrader", dict)
         grade_id = _field(fields, "grade_id", str) or None
-        outputs = tuple(_objects(cell, "outputs"))
+        attached = _field(cell, "attachments", dict).values()
+        outputs = (*_objects(cell, "outputs"), *({"data": bundle} for bundle in attached))
         if kind not in _KINDS:
             kind = "markdown" if kind == "heading" else "raw"
         cells.append(Cell(number, kind, source, grade_id, outputs))
     return Work(filename, tuple(cells))
+
+
+def script_text(content: bytes) -> str:
+    return text_of(content.decode("utf-8-sig", errors="replace"))
 
 
 def text_of(value: object) -> str:

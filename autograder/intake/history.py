@@ -4,6 +4,7 @@ import builtins
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from enum import Enum, auto
 from functools import cached_property
 
 from autograder.intake.listing import Entry, Listing, Origin
@@ -11,6 +12,14 @@ from autograder.intake.units import Binding, Kind
 
 BUILTINS = frozenset(dir(builtins))
 _LONGEST_ALIAS_CHAIN = 20
+
+
+class Use(Enum):
+    """What a reader does with a name, which tells a helper or a builtin from scratch work."""
+
+    CALL = auto()  # name(…), name.method(…)
+    DATA = auto()  # name + 1, name[i]
+    OTHER = auto()
 
 
 class History:
@@ -50,8 +59,8 @@ class Histories:
     def __init__(self, listing: Listing, exercises: Collection[str]) -> None:
         self._listing = listing
         self._exercises = exercises
-        self._known: dict[tuple[str, bool], History] = {}
-        self._kinds: dict[tuple[str, int], Kind] = {}
+        self._known: dict[tuple[str, Use], History] = {}
+        self._kinds: dict[tuple[str, str | None, int], Kind] = {}
         self.binders: dict[str, list[Entry]] = defaultdict(list)
         self.changers: dict[str, list[Entry]] = defaultdict(list)
         for entry in listing.entries:
@@ -60,9 +69,8 @@ class Histories:
             for name in entry.unit.names.now.changes | entry.unit.names.now.shrinks:
                 self.changers[name].append(entry)
 
-    def of(self, name: str, as_data: bool = False) -> History:
-        """`as_data`: the reader computes with the name, so it cannot mean a function."""
-        key = name, as_data and name not in self._exercises
+    def of(self, name: str, use: Use = Use.CALL) -> History:
+        key = name, Use.CALL if name in self._exercises else use
         if key not in self._known:
             self._known[key] = self._answer(name) if name in self._exercises else self._other(*key)
         return self._known[key]
@@ -81,12 +89,16 @@ class Histories:
             return binding.kind
         if binding.kind is Kind.MADE:
             return Kind.CODE if origin in self._factories else Kind.VALUE
-        if (origin, depth) not in self._kinds:
-            found = (entry.unit.bindings[origin] for entry in self.binders[origin] if depth)
-            kinds = [self._resolved(other, depth - 1) for other in found]
-            kinds.append(Kind.IMPORT if origin in BUILTINS else Kind.VALUE)
-            self._kinds[origin, depth] = min(kinds, key=lambda kind: kind.value)
-        return self._kinds[origin, depth]
+        key = origin, binding.part, depth
+        if key not in self._kinds:
+            kinds = [Kind.IMPORT if origin in BUILTINS else Kind.VALUE]
+            for entry in self.binders[origin] if depth else ():
+                other = entry.unit.bindings[origin]
+                kind = self._resolved(other, depth - 1)
+                if kind is not Kind.CODE or binding.part is None or binding.part in other.methods:
+                    kinds.append(kind)
+            self._kinds[key] = min(kinds, key=lambda kind: kind.value)
+        return self._kinds[key]
 
     def _answer(self, name: str) -> History:
         binders = self._without_results(name)
@@ -96,26 +108,30 @@ class Histories:
         borrowed = [entry for entry in binders if self.kind(name, entry) is Kind.IMPORT]
         # Anything else is a result kept under the exercise's name, unless it replaced the stub.
         unknown = [entry for entry in binders if entry.cell.grade_id == name or not stubs]
-        unknown = [e for e in unknown if e not in stubs and e.unit.names.now.reads]
+        unknown = [e for e in unknown if e.unit.names.now.reads and not self.is_stub(name, e)]
         best = _first_of(*_by_origin(real), borrowed, unknown, stubs[-1:])
-        if best and name in best[0].unit.names.now.reads:  # class Answer(Answer)
+        # class Answer(Answer) fills in the stub above it.
+        if best and name in best[0].unit.names.now.reads and not best[0].unit.conditional:
             best = [stub for stub in stubs if stub.position < best[0].position][-1:] + best
         return History(name, best, self._attachments(name, best))
 
-    def _other(self, name: str, as_data: bool) -> History:
+    def _other(self, name: str, use: Use) -> History:
         code, imports, stubs, values, incidental = [], [], [], [], []
         for entry in self._without_results(name):
             kind = self.kind(name, entry)
             if kind is Kind.CODE:
                 (stubs if self.is_stub(name, entry) else code).append(entry)
-            elif kind is Kind.IMPORT:
+            elif kind is Kind.IMPORT and (use is Use.CALL or not entry.unit.bindings[name].origin):
                 imports.append(entry)
             elif kind is Kind.INCIDENTAL or entry.unit.in_main or self._is_trial(entry):
                 incidental.append(entry)
             else:
                 values.append(entry)
+        # `import a.b` gives nothing beyond `import a` unless `a.b` is used, and may be slow.
+        if any(entry.unit.module == name for entry in imports):
+            imports = [e for e in imports if not e.unit.source.startswith(f"import {name}.")]
         named = _first_of(*_by_origin(code + imports), stubs)
-        if (named or name in BUILTINS) and not (as_data and values):
+        if (named or name in BUILTINS) and not (use is Use.DATA and values):
             return History(name, named, self._attachments(name, named))
         binders = _first_of(*_by_origin(values + imports), *_by_origin(incidental))
         changers = [e for e in self._changers_of(name) if not self._is_trial(e)]
@@ -127,33 +143,29 @@ class Histories:
         return History(name, _in_order(binders + shrinking), changers)
 
     def _without_results(self, name: str) -> list[Entry]:
-        """The name's bindings other than `f = f(x)`."""
-        return [
-            entry
-            for entry in self.binders[name]
-            if entry.unit.bindings[name].origin != name
-            or entry.unit.bindings[name].kind is not Kind.MADE
-        ]
+        """The name's bindings other than `f = f(x)`, and `f = f.T` where f was a function."""
+        binders = self.binders[name]
+        if all(entry.unit.bindings[name].kind not in (Kind.CODE, Kind.IMPORT) for entry in binders):
+            return [e for e in binders if e.unit.bindings[name] != Binding(Kind.MADE, name)]
+        return [entry for entry in binders if entry.unit.bindings[name].origin != name]
 
     def _attachments(self, name: str, binders: list[Entry]) -> list[Entry]:
         """Methods and attributes given afterwards to a class or function of the student's."""
         if not binders or binders[-1].unit.bindings[name].kind is not Kind.CODE:
             return []
-        last = binders[-1]
-        methods = last.unit.bindings[name].methods
-        found = []
-        for entry in self.changers[name]:
-            given = {key[1]: value for key, value in entry.unit.attached.items() if key[0] == name}
-            if not given:  # setattr in a loop, @f.register, Class.table[k] = v
-                wanted = not self._is_trial(entry) and name not in entry.unit.names.now.calls
-                wanted = wanted or "register" in entry.unit.names.attributes
-            elif methods.issuperset(given):
-                kinds = {self._resolved(value, _LONGEST_ALIAS_CHAIN) for value in given.values()}
-                wanted = Kind.CODE in kinds and entry.position > last.position
-            else:
-                wanted = not self._is_trial(entry)
-            found += [entry] if wanted and entry.origin is last.origin else []
-        return found
+        changers = self.changers[name] + self._handed[name]
+        return [entry for entry in changers if self._belongs(entry, name, binders[-1])]
+
+    def _belongs(self, entry: Entry, name: str, owner: Entry) -> bool:
+        given = {key[1]: value for key, value in entry.unit.attached.items() if key[0] == name}
+        replaces = bool(given) and owner.unit.bindings[name].methods.issuperset(given)
+        if entry.origin is not owner.origin:
+            missed = not replaces and not self._listing.attributes.isdisjoint(given)
+            return entry.origin is Origin.RELEASED and missed and not self.is_stub(name, owner)
+        if replaces:
+            kinds = {self._resolved(value, _LONGEST_ALIAS_CHAIN) for value in given.values()}
+            return Kind.CODE in kinds and entry.position > owner.position
+        return not self._is_trial(entry) or "register" in entry.unit.names.attributes
 
     def _changers_of(self, name: str) -> list[Entry]:
         """Statements that change a value themselves, or through a function of the student's."""
@@ -215,7 +227,7 @@ class Histories:
 
 
 def _by_origin(entries: list[Entry], released_too: bool = True) -> list[list[Entry]]:
-    """Code cells before text cells. Provided imports underlie either; other provided code is last."""
+    """Code cells, else provided code, else text cells. Provided imports underlie the student's."""
     entries = _in_order(entries)
     code, text, given = (
         [entry for entry in entries if entry.origin is origin]

@@ -1,11 +1,12 @@
 """All the statements that an answer could draw on, in order, each with where it comes from."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from autograder.intake import limits
+from autograder.intake.modules import linked, module_of
 from autograder.intake.parsing import (
     Broken,
     Parsed,
@@ -13,7 +14,8 @@ from autograder.intake.parsing import (
     parse_script,
     postpones_annotations,
 )
-from autograder.intake.units import Binding, Kind, Unit
+from autograder.intake.provided import provided_by
+from autograder.intake.units import Binding, Unit
 from autograder.intake.work import Cell, Work
 from autograder.master import Notebook, source_of
 
@@ -42,6 +44,7 @@ class Listing:
     broken: list[tuple[Cell, Broken]] = field(default_factory=list)
     with_magics: list[Cell] = field(default_factory=list)
     stubs: dict[str, Binding] = field(default_factory=dict)  # as released
+    attributes: set[str] = field(default_factory=set)  # every word after a dot in the work
 
     def add(self, units: Collection[Unit], cell: Cell, origin: Origin) -> None:
         last = len(self.entries) + len(units) - 1
@@ -54,51 +57,46 @@ class Listing:
 
 
 def listing_of(work: Work, exercises: Collection[str], released: Notebook) -> Listing:
-    listing = Listing()
-    experiments = _add_released(listing, exercises, released)
-    given_text = set(map(source_of, released["cells"]))
+    provided = provided_by(released, exercises)
+    listing = Listing(stubs=provided.stubs)
+    listing.add(provided.units, Cell(0, "code", ""), Origin.RELEASED)
+    cells = list(_parsed_cells(work, exercises, set(map(source_of, released["cells"]))))
+    for _, parsed in cells:
+        for unit in parsed.units:
+            if unit.source not in provided.experiments:
+                listing.attributes |= unit.names.attributes
+
+    members: dict[str, set[str]] = {}
+    for cell, parsed in cells:
+        if module := module_of(cell):
+            bound = {name for unit in parsed.units for name in unit.bindings}
+            members.setdefault(module, set()).update(bound & listing.attributes)
+
+    for cell, parsed in cells:
+        kept = (unit for unit in parsed.units if unit.source not in provided.experiments)
+        units = [link for unit in kept for link in linked(unit, members)]
+        listing.add(units, cell, Origin.CODE if cell.kind == "code" else Origin.TEXT)
+        listing.broken += [(cell, broken) for broken in parsed.broken]
+        listing.with_magics += [cell] if parsed.has_magics else []
+    return listing
+
+
+def _parsed_cells(
+    work: Work, exercises: Collection[str], given: set[str]
+) -> Iterator[tuple[Cell, Parsed]]:
+    """The code cells, and the text cells that turn out to be code."""
     quote = any(postpones_annotations(cell.source) for cell in work.cells)
     text_allowance = limits.CODE_CHARACTERS
     for cell in work.cells:
         is_answer = cell.grade_id in exercises
         if cell.kind == "code":
-            parse = parse_script if work.is_script else parse_cell
+            parse = parse_cell if cell.number else parse_script
             parsed = parse(cell.source, quote_annotations=quote)
-        elif is_answer or (cell.source not in given_text and _LOOKS_LIKE_CODE.search(cell.source)):
-            if (text_allowance := text_allowance - len(cell.source)) < 0:
-                continue
-            source = _FENCE.sub("", cell.source) if is_answer else cell.source
-            parsed = parse_cell(source, quote_annotations=quote)
-            if parsed.broken and not is_answer:
-                parsed = Parsed()  # prose
-        else:
-            continue
-        units = [unit for unit in parsed.units if unit.source not in experiments]
-        listing.add(units, cell, Origin.CODE if cell.kind == "code" else Origin.TEXT)
-        listing.broken += [(cell, broken) for broken in parsed.broken]
-        if parsed.has_magics and cell.source not in given_text:
-            listing.with_magics.append(cell)
-    return listing
-
-
-def _add_released(listing: Listing, exercises: Collection[str], released: Notebook) -> set[str]:
-    """Lists the provided code. Returns the statements of the experiments, which never run."""
-    experiments, provided = set(), []
-    for cell in released["cells"]:
-        if cell["cell_type"] != "code":
-            continue
-        is_experiment = "experiment" in cell["metadata"].get("tags", ())
-        for unit in parse_cell(source_of(cell)).units:
-            if answers := [name for name in unit.bindings if name in exercises]:
-                listing.stubs |= {n: unit.bindings[n] for n in answers if unit.bindings[n].has_gap}
-            elif is_experiment and not _only_declares(unit):
-                experiments.add(unit.source)
-            elif unit.bindings or unit.names.now.changes:
-                provided.append(unit)
-    listing.add(provided, Cell(0, "code", ""), Origin.RELEASED)
-    return experiments
-
-
-def _only_declares(unit: Unit) -> bool:
-    kinds = {binding.kind for binding in unit.bindings.values()}
-    return not unit.conditional and (not unit.names.now.reads or kinds == {Kind.CODE})
+            yield cell, replace(parsed, has_magics=False) if cell.source in given else parsed
+        elif is_answer or (cell.source not in given and _LOOKS_LIKE_CODE.search(cell.source)):
+            text_allowance -= len(cell.source)
+            if text_allowance >= 0:
+                source = _FENCE.sub("", cell.source) if is_answer else cell.source
+                parsed = parse_cell(source, quote_annotations=quote)
+                if is_answer or not parsed.broken:
+                    yield cell, parsed

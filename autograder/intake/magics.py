@@ -1,4 +1,4 @@
-"""IPython's own syntax, in notebooks and in the scripts exported from them. Lines keep their place."""
+"""IPython's own syntax, in notebooks and in scripts exported from them. Lines keep their place."""
 
 import ast
 import re
@@ -7,7 +7,7 @@ from autograder.intake import limits
 
 _RUN_THEIR_BODY = ("time", "timeit", "capture", "prun", "writefile", "file", "python", "python3")
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*(%%(\w+).*)")
-_TIMED_LINE = re.compile(r"^([ \t]*(?:[\w, ]++= *)?)%time +", re.M)
+_TIMED_LINE = re.compile(r"^([ \t]*+(?:[\w, ]++= *)?)%time +", re.M)
 _SUSPECT = re.compile(r"^[ \t]*(?:[%!?]|>>>|In \[)|= *[%!]|\?$|\A\n*+[ \t]", re.M)
 _COLAB_CELL = re.compile(
     r"^(# Commented out IPython magic.*\n)# %%(\w+).*\n((?:#.*(?:\n|\Z))*)", re.M

@@ -64,6 +64,15 @@ def root_name(node: ast.AST) -> str | None:
     return node.id if isinstance(node, ast.Name) else None
 
 
+def _changed_name(node: ast.AST) -> str | None:
+    """The `a` of `a.b[c].d()`, but not of `a().b`, which is part of another object."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+            return None
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return root_name(node)
+
+
 def last_name(node: ast.AST) -> str | None:
     """The `d` of `a.b[c].d()`."""
     while isinstance(node, ast.Call):
@@ -144,7 +153,7 @@ class _Walk:
     def part(self, node: ast.Attribute | ast.Subscript, scope: _Scope) -> list:
         if not isinstance(node.ctx, ast.Load):
             how = "changes" if isinstance(node.ctx, ast.Store) else "shrinks"
-            self.use(how, root_name(node), scope)
+            self.use(how, _changed_name(node), scope)
         if isinstance(node, ast.Attribute):
             self.names.attributes.add(node.attr)
             return [node.value]
@@ -166,17 +175,22 @@ class _Walk:
         call = node.value
         if not isinstance(call, ast.Call):
             return [call]
-        root, last = root_name(call), last_name(call)
-        if root == "get_ipython":
+        last = last_name(call)
+        if root_name(call) == "get_ipython":
             self.names.inner_magics.append(node)
             return []
         if last in _CHANGING_FUNCTIONS and call.args:
-            self.use("changes", root_name(call.args[0]), scope)
+            self.use("changes", _changed_name(call.args[0]), scope)
         elif isinstance(call.func, ast.Attribute):
-            self.use("shrinks" if last in _REMOVING_METHODS else "changes", root, scope)
-        elif root and not scope.later:
-            self.names.handed |= {(root, a.id) for a in call.args if isinstance(a, ast.Name)}
+            how = "shrinks" if last in _REMOVING_METHODS else "changes"
+            self.use(how, _changed_name(call), scope)
+        else:
+            self.hand(call, scope)
         return [call]
+
+    def hand(self, call: ast.expr, scope: _Scope) -> None:
+        if isinstance(call, ast.Call) and (function := root_name(call)) and not scope.later:
+            self.names.handed |= {(function, a.id) for a in call.args if isinstance(a, ast.Name)}
 
     def assignment(self, node: ast.Assign, scope: _Scope) -> list:
         return [node.value, *node.targets]
@@ -224,7 +238,9 @@ class _Walk:
         given = node.args
         every = [*given.posonlyargs, *given.args, given.vararg, *given.kwonlyargs, given.kwarg]
         parameters = {parameter.arg for parameter in every if parameter}
-        inner = _Scope(scope, later=True, bound=set(parameters), parameters=parameters)
+        inner = _Scope(
+            scope, later=True, bound=parameters, parameters=parameters | scope.parameters
+        )
         defaults = [*given.defaults, *given.kw_defaults]
         if isinstance(node, ast.Lambda):
             self.push([node.body], inner)
@@ -242,6 +258,7 @@ class _Walk:
     def decorators(self, node: ast.FunctionDef | ast.ClassDef, scope: _Scope) -> list:
         for decorator in node.decorator_list:
             self.use("calls", root_name(decorator), scope)
+            self.hand(decorator, scope)
             if last_name(decorator) == "register":
                 self.use("changes", root_name(decorator), scope)
         return node.decorator_list

@@ -13,7 +13,7 @@ from autograder.intake.editing import Text
 from autograder.intake.units import Unit, units_of
 
 _LONGEST_CACHED = 10_000
-_FUTURE = re.compile(r"^from __future__ import .*", re.M)
+_FUTURE = re.compile(r"^from __future__ import *(?:\([\w\s,]*\)|[\w ,]+)", re.M)
 _SEEMS_BOUND = re.compile(
     r"^(?:async +)?(?:def|class) +(\w+)|^(\w+) *=(?!=)|^(?:from [\w.]+ )?import (.*)", re.M
 )
@@ -92,7 +92,8 @@ def _blocks(script: str, offset: int, quote_annotations: bool) -> Iterator[Parse
 
 def _python(source: str, offset: int, quote_annotations: bool) -> Parsed:
     # Statements run one by one, so this import is honoured by quoting the annotations.
-    source = _FUTURE.sub("", source) if "__future__" in source else source
+    if "__future__" in source:
+        source = _FUTURE.sub(lambda found: "(" + "\n" * found[0].count("\n") + ")", source)
     try:
         tree = syntax_tree(source)
     except SyntaxError as error:

@@ -27,7 +27,7 @@ class Statement:
 class Program:
     def __init__(self, work: Work, master: Master, released: Notebook) -> None:
         self._work = work
-        self._exercises = master.exercises
+        self.exercises = tuple(master.exercises)
         self._listing = listing_of(work, master.exercises, released)
         self._histories = Histories(self._listing, master.exercises)
         self._slicer = Slicer(self._histories, master.exercises, work.is_script)
@@ -80,10 +80,11 @@ class Program:
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """Every repair and choice made on the way. A tidy notebook has none."""
-        notes = [note for name in self._exercises for note in self._notes_on(name)]
-        needed = {entry for name in self._exercises for entry in self._slice(name).now}
+        notes = [note for name in self.exercises for note in self._notes_on(name)]
+        needed = {entry for name in self.exercises for entry in self._slice(name).now}
         entries = sorted(needed, key=lambda entry: entry.position)
-        if given := [n for e in entries if e.origin is Origin.RELEASED for n in e.unit.bindings]:
+        supplied = [entry.unit for entry in entries if entry.origin is Origin.RELEASED]
+        if given := [n for u in supplied for n in [*map(".".join, u.attached)] or u.bindings]:
             notes.append(f"Took {quoted(given)} from the released notebook.")
         if retyped := [entry.cell.number for entry in entries if entry.origin is Origin.TEXT]:
             notes.append(f"Read as code, though saved as text: cell {listed(retyped)}.")

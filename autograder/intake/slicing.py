@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from autograder.intake.history import BUILTINS, Histories, History
+from autograder.intake.history import BUILTINS, Histories, History, Use
 from autograder.intake.listing import Entry, Origin
+from autograder.intake.names import Uses
 from autograder.intake.units import Kind
 
 # The builtins that a star import from a numerical library replaces.
@@ -61,7 +62,7 @@ class Slicer:
         for edges, uses in ((found.now, names.now), (found.later, names.later)):
             edges[entry] = []
             for name in sorted(uses.reads):
-                history = self._histories.of(name, name in uses.operands and name not in uses.calls)
+                history = self._histories.of(name, _use_of(name, uses))
                 if name in self._exercises and name != target:
                     found.exercises.add(name)
                     edges[entry] += filter(None, [self.answer(name)])
@@ -137,6 +138,10 @@ class Slicer:
             if entry.origin is not Origin.TEXT:
                 found.now.setdefault(entry, [])
                 found.later.setdefault(entry, [])
+
+
+def _use_of(name: str, uses: Uses) -> Use:
+    return Use.CALL if name in uses.calls else Use.DATA if name in uses.operands else Use.OTHER
 
 
 def running_order(slices: list[Slice]) -> list[Entry]:

@@ -1,8 +1,9 @@
 """Top-level statements as the slicer sees them: runnable text, and what each name is bound to."""
 
 import ast
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from autograder.intake.editing import Text
@@ -14,15 +15,15 @@ from autograder.intake.names import (
     imported_name,
     last_name,
     names_in,
-    root_name,
 )
 
 _BLOCKS = (ast.If, ast.Try, ast.TryStar, ast.With, ast.For, ast.While, ast.Match)
+_DECORATOR_MAKERS = {"lru_cache", "wraps", "errstate", "jit", "njit", "no_grad", "inference_mode"}
 _WRAPPERS = {
-    *("cache", "lru_cache", "partial", "partialmethod", "wraps", "staticmethod", "classmethod"),
-    *("property", "itemgetter", "attrgetter", "methodcaller", "namedtuple"),
-    *("vectorize", "frompyfunc", "errstate", "jit", "njit"),
-    *("compile", "script", "vmap", "no_grad", "inference_mode"),
+    *("cache", "partial", "partialmethod", "staticmethod", "classmethod", "property"),
+    *("itemgetter", "attrgetter", "methodcaller", "namedtuple"),
+    *("vectorize", "frompyfunc", "compile", "script", "vmap"),
+    *_DECORATOR_MAKERS,
 }
 
 
@@ -31,7 +32,8 @@ class Kind(Enum):
 
     CODE = auto()  # def, class, lambda, partial(f)
     IMPORT = auto()
-    ALIAS = auto()  # f = g, f = g.h: code if g is
+    ALIAS = auto()  # f = g: code if g is
+    PART = auto()  # f = g.h: code if g is a class with that method
     MADE = auto()  # f = g(…): code if g returns a function
     VALUE = auto()
     INCIDENTAL = auto()  # None, or a loop's variable
@@ -40,7 +42,8 @@ class Kind(Enum):
 @dataclass(frozen=True)
 class Binding:
     kind: Kind
-    origin: str | None = None  # the g of ALIAS and MADE
+    origin: str | None = None  # the g of ALIAS, PART and MADE
+    part: str | None = None
     has_gap: bool = False  # `raise NotImplementedError`, or a body that does nothing
     effort: frozenset[str] = frozenset()  # with a gap, the statements besides
     methods: frozenset[str] = frozenset()  # those that a class fills in
@@ -71,7 +74,8 @@ def units_of(
             branch = node.body if holds else node.orelse
             yield from units_of(branch, text, quote_annotations=quote_annotations, in_main=guarded)
         else:
-            yield _unit(node, text, quote_annotations, in_main)
+            unit = _unit(node, text, quote_annotations, in_main)
+            yield from _with_imports_apart(unit, node, text) if unit.conditional else [unit]
 
 
 def _known_truth(test: ast.expr) -> bool | None:
@@ -100,6 +104,17 @@ def _lone_imports(node: ast.Import | ast.ImportFrom, text: Text) -> Iterator[Uni
         bindings = {imported_name(alias): Binding(Kind.IMPORT)}
         line = node.lineno + text.offset
         yield Unit(_import_of(node, [alias]), line, Names(), bindings, {}, module)
+
+
+def _with_imports_apart(block: Unit, node: ast.stmt, text: Text) -> Iterator[Unit]:
+    """A block need not run for the sake of an import in it, unless it chooses among several."""
+    imports = (s for body in _bodies(node) for s in body if isinstance(s, IMPORTS))
+    lone = {unit.source: unit for s in imports for unit in _lone_imports(s, text)}
+    ways = Counter(name for unit in lone.values() for name in unit.bindings)
+    otherwise = {name for name, binding in _bindings(node, text) if binding.kind is not Kind.IMPORT}
+    apart = {name for name in ways if name == "*" or (ways[name] == 1 and name not in otherwise)}
+    yield from (unit for unit in lone.values() if apart.issuperset(unit.bindings))
+    yield replace(block, bindings={n: b for n, b in block.bindings.items() if n not in apart})
 
 
 def _unit(node: ast.stmt, text: Text, quote_annotations: bool, in_main: bool) -> Unit:
@@ -196,23 +211,19 @@ def _bound_to(value: ast.expr) -> Binding:
     match value:
         case ast.Lambda(_, body):
             return Binding(Kind.CODE, returns_function=isinstance(body, ast.Lambda))
-        case ast.Call() if last_name(value) in _WRAPPERS and _is_wrapping(value):
+        case ast.Call(maker) if last_name(maker) in (
+            _DECORATOR_MAKERS if isinstance(maker, ast.Call) else _WRAPPERS
+        ):
             return Binding(Kind.CODE)
-        case ast.Call(ast.Name(maker)) | ast.Call(ast.Call(ast.Name(maker))):
-            return Binding(Kind.MADE, maker)
-        case ast.Name() | ast.Attribute(ast.Name()):
-            return Binding(Kind.ALIAS, root_name(value))
+        case ast.Call(ast.Name(name)):
+            return Binding(Kind.MADE, name)
+        case ast.Name(name):
+            return Binding(Kind.ALIAS, name)
+        case ast.Attribute(ast.Name(name) | ast.Attribute(ast.Name(name)), part):
+            return Binding(Kind.PART, name, part)
         case ast.Constant(None):
             return Binding(Kind.INCIDENTAL)
     return Binding(Kind.VALUE)
-
-
-def _is_wrapping(call: ast.Call) -> bool:
-    """True of `vectorize(f)` and `lru_cache(9)(f)`, and not of `vectorize(f)(x)`."""
-    if not isinstance(call.func, ast.Call):
-        return True
-    first_takes_function = any(isinstance(a, ast.Name | ast.Lambda) for a in call.func.args)
-    return last_name(call) == "wraps" or not first_takes_function
 
 
 def _definition(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, text: Text) -> Binding:
@@ -239,13 +250,14 @@ def _is_placeholder(statement: ast.stmt) -> bool:
 
 
 def _working(body: list[ast.stmt]) -> list[ast.stmt]:
-    """The statements other than docstrings, `...`, `pass` and placeholders."""
-    return [
-        statement
-        for statement in body
-        if not (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
-        and not (isinstance(statement, ast.Pass) or _is_placeholder(statement))
-    ]
+    return [statement for statement in body if not _is_filler(statement)]
+
+
+def _is_filler(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None | ast.Constant(None)):
+            return True
+    return _is_placeholder(statement)
 
 
 def _returns_function(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> bool:

@@ -10,7 +10,8 @@ class Cell:
     kind: str  # code, markdown or raw
     source: str
     grade_id: str | None = None
-    outputs: tuple[dict[str, Any], ...] = ()  # as the student saved them: not to be trusted
+    outputs: tuple[dict[str, Any], ...] = ()  # or a text cell's attachments; not to be trusted
+    module: str | None = None  # set for a script beside the work that it imports, also cell 0
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,78 @@
+"""Telling the files that hold this assignment from all else that was handed in."""
+
+import re
+
+from autograder.errors import NeedsReview
+from autograder.intake import limits
+from autograder.intake.archives import File
+from autograder.intake.finding import is_checkpoint, may_be_work, suffix_of, within
+from autograder.intake.formats import parse_file
+from autograder.intake.work import Work
+from autograder.master import Master
+
+_PRINTOUTS = {".pdf": "a PDF", ".html": "an HTML page", ".htm": "an HTML page"}
+_DEFINED = re.compile(r"(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*= *(lambda)?", re.M)
+_CHECKER = re.compile(r"""Checker\(["']([\w-]+)["']""")
+
+
+def sort_out(files: list[File], master: Master) -> tuple[list[Work], list[str]]:
+    """The files that hold this assignment, and why others that might have were refused."""
+    candidates, refusals, damaged = [], [], []
+    alone = len(files) == 1
+    for file in files:
+        suffix = suffix_of(file.name)
+        if not alone and (is_checkpoint(file.name) or not may_be_work(file.name)):
+            if suffix in _PRINTOUTS:
+                refusals.append(f"'{file.name}' is {_PRINTOUTS[suffix]}, which is not graded.")
+            continue
+        expected = alone or suffix == ".ipynb"
+        if file.size > limits.FILE_BYTES and not expected and suffix != ".py":
+            continue  # a data file
+        content = within(limits.FILE_BYTES, file).read()
+        relevant = any(name.encode() in content for name in master.exercises)
+        if not (expected or relevant):
+            continue
+        try:
+            work = parse_file(file.name, content)
+        except NeedsReview as refusal:
+            if expected:
+                refusals.append(str(refusal))
+                damaged += [str(refusal)] if relevant and b'"cell_type"' in content else []
+            continue
+        if mismatch := _mismatch(work, master):
+            # The kit's other notebooks are blank. One that is filled in may be the wrong one.
+            if alone or (expected and b"NotImplementedError" not in content):
+                refusals.append(mismatch)
+            continue
+        check_length(work)
+        candidates.append(work)
+        if len(candidates) > limits.CANDIDATES:
+            raise NeedsReview(f"The limit of {limits.CANDIDATES} files with answers is passed.")
+    if damaged and candidates:
+        raise NeedsReview(f"{damaged[0]} It may be meant in place of '{candidates[0].filename}'.")
+    return candidates, refusals
+
+
+def check_length(work: Work) -> None:
+    if sum(len(cell.source) for cell in work.cells if cell.kind == "code") > limits.CODE_CHARACTERS:
+        raise NeedsReview(
+            f"'{work.filename}' passes the limit of {limits.CODE_CHARACTERS:,} characters of code."
+        )
+
+
+def _mismatch(work: Work, master: Master) -> str | None:
+    text = "\n".join(cell.source for cell in work.cells)
+    found = _DEFINED.findall(text)
+    defined = master.exercises.keys() & {a or b for a, b, is_lambda in found if a or is_lambda}
+    assigned = master.exercises.keys() & {variable for _, variable, _ in found}
+    if 2 * len(defined | assigned) > len(master.exercises):
+        return None
+    # One assignment's work may well hold a helper that is named like another's exercise.
+    checked = _CHECKER.findall(text)
+    if checked and master.name not in checked:
+        return f"'{work.filename}' is the wrong assignment: '{checked[0]}', not '{master.name}'."
+    if defined or any(cell.grade_id in master.exercises for cell in work.cells):
+        return None
+    return (
+        f"'{work.filename}' defines no exercise of '{master.name}'. It may be the wrong assignment."
+    )
