@@ -21,17 +21,15 @@ def written_answers(
         placeholder = source_of(given[index]).strip()
         landmarks = set(texts) - {texts[index]}
         marked = [cell for cell in work.cells if cell.grade_id == question]
-        parts = _texts(marked, placeholder)
+        below = _cells_below(work, texts[index - 1], question, landmarks, set(ids))
+        parts = _texts(sorted(marked + below, key=lambda cell: cell.number), placeholder)
+        if not marked and not below:
+            notes.append(f"No answer to '{question}' was found; see the student's own cells.")
+            continue
         if len(parts) > 1:
             notes.append(f"The answer to '{question}' is in {len(parts)} cells; all are shown.")
-        if not parts:
-            below = _cells_below(work, texts[index - 1], question, landmarks, set(ids))
-            parts = _texts(below or [], placeholder)
-            if parts:
-                notes.append(f"The answer to '{question}' was found by its place in the notebook.")
-            elif not marked and not below:
-                notes.append(f"No answer to '{question}' was found; see the student's own cells.")
-                continue
+        elif parts and not _texts(marked, placeholder):
+            notes.append(f"The answer to '{question}' was found by its place in the notebook.")
         answers[question] = "\n\n".join(parts)
     return answers, tuple(notes)
 
@@ -49,7 +47,7 @@ def _cells_below(
     work: Work, asked: str, question: str, landmarks: set[str], ids: set[str | None]
 ) -> list[Cell]:
     """The text cells from the question, or its answer cell, to the next provided cell."""
-    found: dict[int, Cell] = {}
+    found = []
     within = False
     for cell in work.cells:
         text = _squeezed(cell.source)
@@ -58,11 +56,9 @@ def _cells_below(
         elif asked and text.startswith(asked):
             within = True
             if text != asked:  # the answer was typed into the question's cell
-                found[cell.number] = cell
-        elif text in landmarks or (cell.grade_id and cell.grade_id in ids):
+                found.append(cell)
+        elif (text and text in landmarks) or (cell.grade_id and cell.grade_id in ids):
             within = False
         elif within and cell.kind != "code":
-            found[cell.number] = cell
-        elif text:
-            within = False
-    return list(found.values())
+            found.append(cell)
+    return found

@@ -17,6 +17,7 @@ _OTHER_FORMATS = {
     "rich text": re.compile(rb"{\\rtf"),
 }
 _JSON_OBJECT = re.compile(rb'[\xef\xbb\xbf\xff\xfe\0\s]*{[\0\s]*"')
+_JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.S)
 _KINDS = ("code", "markdown", "raw")
 _CELL_KEYS = {"id", "cell_type", "metadata", "source", "outputs", "execution_count", "attachments"}
 _ERROR_KEYS = {"output_type", "ename", "evalue", "traceback"}
@@ -64,7 +65,7 @@ def text_of(value: object) -> str:
 
 
 def _parse_notebook(name: str, content: bytes) -> Work:
-    if sum(map(content.count, (b",", b"[", b"{"))) > limits.JSON_VALUES:
+    if _has_too_many_values(content):
         raise NeedsReview(f"'{name}' passes the limit of {limits.JSON_VALUES:,} JSON values.")
     try:
         notebook = json.loads(content.decode("utf-8-sig", errors="replace"), strict=False)
@@ -81,6 +82,16 @@ def _parse_notebook(name: str, content: bytes) -> Work:
         raise NeedsReview(f"'{name}' passes the limit of {limits.CELLS:,} cells.")
     notes = tuple(f"The notebook {oddity}." for oddity in _oddities(notebook, content))
     return Work(name, work_of(notebook, name).cells, notes)
+
+
+def _has_too_many_values(content: bytes) -> bool:
+    """Asked before parsing, which can take 25 times the file's size in memory."""
+    if len(content) <= limits.JSON_VALUES:
+        return False
+    if content.count(b'"') // 2 > limits.JSON_VALUES:
+        return True
+    structure = _JSON_STRING.sub(b"", content)
+    return sum(map(structure.count, (b",", b"[", b"{"))) > limits.JSON_VALUES
 
 
 def _oddities(notebook: Notebook, content: bytes) -> list[str]:

@@ -4,7 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from autograder.intake import magics
@@ -73,7 +73,8 @@ def _cell(source: str, offset: int, quote_annotations: bool) -> Parsed:
     parsed = _python(body, offset, quote_annotations)
     if parsed.broken and (plain := magics.without_magics(body)).strip("\n") != body.strip("\n"):
         body, parsed = plain, _python(plain, offset, quote_annotations)
-    return _joined([parsed, Parsed(has_magics=body != source)])
+    broken = tuple(replace(each, source=source) for each in parsed.broken)
+    return Parsed(parsed.units, broken, parsed.has_magics or body != source)
 
 
 _cached_cell = lru_cache(maxsize=1024)(_cell)

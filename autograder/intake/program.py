@@ -86,6 +86,8 @@ class Program:
         supplied = [entry.unit for entry in entries if entry.origin is Origin.RELEASED]
         if given := [n for u in supplied for n in [*map(".".join, u.attached)] or u.bindings]:
             notes.append(f"Took {quoted(given)} from the released notebook.")
+        if rebound := self._rebound(entries):
+            notes.append(f"Ignored the other value given to {quoted(rebound)} elsewhere.")
         if retyped := [entry.cell.number for entry in entries if entry.origin is Origin.TEXT]:
             notes.append(f"Read as code, though saved as text: cell {listed(retyped)}.")
         if dropped := [module for entry in entries for module in entry.unit.dropped_imports]:
@@ -109,6 +111,21 @@ class Program:
             yield f"The name '{name}' is also given to something else; {where} was graded."
         elif not copies and used.cell.grade_id != name and not self._work.is_script:
             yield f"'{name}' was found at {where}, which is not marked as its answer cell."
+
+    def _rebound(self, needed: list[Entry]) -> list[str]:
+        """Names that the answers read, and that the student also bound to something unused."""
+        sources = {entry.unit.source for entry in needed}
+        reads = (entry.unit.names.now.reads | entry.unit.names.later.reads for entry in needed)
+        return [
+            name
+            for name in sorted(set().union(*reads).difference(self.exercises))
+            if any(
+                other.origin is Origin.CODE
+                and not other.unit.module
+                and other.unit.source not in sources
+                for other in self._histories.binders[name]
+            )
+        ]
 
     def _slice(self, name: str) -> Slice:
         if name not in self._slices:

@@ -1,0 +1,175 @@
+"""Any bytes, any JSON and any Python give a result or NeedsReview.
+
+For a longer run, set FUZZ_EXAMPLES to a few thousand.
+"""
+
+import contextlib
+import json
+import os
+import tempfile
+from pathlib import Path
+
+import nbformat
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from autograder.errors import NeedsReview
+from autograder.intake.answers import written_answers
+from autograder.intake.parsing import syntax_tree
+from autograder.intake.program import Program
+from autograder.intake.reading import read_work, work_of
+from autograder.intake.rebuild import rebuild
+from tests.intake.sample import (
+    MASTER,
+    RELEASED,
+    RIGHT,
+    cell,
+    define,
+    notebook,
+    saved,
+    solved,
+    zipped,
+)
+from tests.intake.test_program import DOUBLING, SCALING, SCRIPTS
+
+seeded = settings(
+    max_examples=int(os.environ.get("FUZZ_EXAMPLES", "100")),
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+
+
+def take_in(name, content):
+    with tempfile.TemporaryDirectory() as folder, contextlib.suppress(NeedsReview):
+        (Path(folder) / name).write_bytes(content)
+        work = read_work(Path(folder), MASTER, RELEASED)
+        program = Program(work, MASTER, RELEASED)
+        for exercise in MASTER.exercises:
+            assert exercise not in program.uses(exercise)
+            assert program.attempted(exercise) or program.problem(exercise) is None
+            for statement in program.needed_by(exercise):
+                syntax_tree(statement.source)
+                assert statement.line >= 1
+        answers, notes = written_answers(work, MASTER, RELEASED)
+        made = rebuild(work, program, answers, RELEASED)
+        nbformat.validate(made)
+        json.dumps([made, notes, work.notes, program.notes], ensure_ascii=False).encode()
+
+
+@st.composite
+def damaged(draw, originals, insertions):
+    content = draw(st.sampled_from(originals))
+    for _ in range(draw(st.integers(0, 3))):
+        start = draw(st.integers(0, len(content)))
+        content = content[:start] + draw(insertions) + content[start + draw(st.integers(0, 4)) :]
+    return content
+
+
+FILES = [saved(solved()), RIGHT.encode(), zipped({"a/b.py": RIGHT, "c.zip": zipped({"d": ""})})]
+KEYS = st.sampled_from(
+    [
+        "cells",
+        "worksheets",
+        "cell_type",
+        "source",
+        "input",
+        "metadata",
+        "nbgrader",
+        "grade_id",
+        "outputs",
+        "attachments",
+        "data",
+        "text",
+        "ename",
+        "evalue",
+        "image/png",
+        "text/plain",
+        "kernelspec",
+        "name",
+        "nbformat_minor",
+        "code",
+        "double",
+        "why",
+    ]
+)
+JSON = st.recursive(
+    st.none() | st.integers() | st.floats() | KEYS | st.text(st.characters(), max_size=5),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=5),
+    max_leaves=15,
+)
+SNIPPETS = [
+    source
+    for cells in (*DOUBLING.values(), *SCALING.values(), SCRIPTS.values())
+    for source in cells
+    if isinstance(source, str) and len(source) < 500
+]
+TOKENS = st.sampled_from(
+    [*"\n\t\f\r\0 ;:\\()[]@#%!?*=,.'é\ud800", '"""', "\\\n", "\n    ", "if 1:", "double", "await "]
+)
+PYTHON = damaged(SNIPPETS, TOKENS)
+NESTED = st.builds(
+    lambda head, body: head + f"\n{body}".replace("\n", "\n    "),
+    st.sampled_from(["if 1:", "if TWO:", "def double(x):", "class Scaler:", "with a as double:"]),
+    PYTHON,
+)
+
+
+@seeded
+@given(
+    st.sampled_from(["a.ipynb", "a.py", "a.zip"]),
+    st.binary() | damaged(FILES, st.binary(max_size=4)),
+)
+def test_any_bytes(name, content):
+    take_in(name, content)
+
+
+@seeded
+@given(st.dictionaries(KEYS, JSON, max_size=3), st.dictionaries(KEYS, JSON), st.integers(0, 11))
+def test_any_json(top, fields, index):
+    made = solved()
+    made["cells"][index] |= fields
+    take_in("sums.ipynb", saved(made | top))
+
+
+@seeded
+@given(st.lists(st.tuples(PYTHON | NESTED, st.sampled_from(["code", "code", "raw"])), max_size=8))
+def test_any_python(cells):
+    take_in("sums.ipynb", saved(notebook(RIGHT, *(cell(*each) for each in cells))))
+    script = "\n".join([RIGHT, *(source for source, _ in cells)])
+    take_in("sums.py", script.encode(errors="replace"))
+
+
+NEEDED = [
+    "import operator",
+    "ONE = 1",
+    "TABLE = {}",
+    "TABLE['n'] = ONE + ONE",
+    "def helper(x, one=ONE):\n    return operator.mul(TABLE['n'], x) * one",
+    "def double(x):\n    return sum([helper(x)])",
+]
+SCRATCH = st.builds(
+    str.format,
+    st.sampled_from(
+        [
+            "{0} = tripwire()",
+            "{0} = {0}(tripwire())",
+            "for {0} in [tripwire()]: pass",
+            "with tripwire() as {0}: pass",
+            "if tripwire(): {0} = 0",
+            "other, {0} = tripwire(), 0",
+            "{0} += tripwire()",
+            "tripwire({0})",
+            "del {0}",
+            "{0}(",
+        ]
+    ),
+    st.sampled_from(["double", "helper", "operator", "sum", "x", "one"]),
+)
+
+
+@seeded
+@given(st.lists(SCRATCH, max_size=6).flatmap(lambda scratch: st.permutations(NEEDED + scratch)))
+def test_neither_the_order_of_cells_nor_scratch_work_changes_an_answer(cells):
+    assert define(Program(work_of(notebook(*cells), ""), MASTER, RELEASED))(4) == 8
