@@ -1,7 +1,7 @@
 """Giving the people on a roster or in a download their student ids. An id never changes."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +19,7 @@ class Enrolment:
         self.ledger = read_ledger(course, assignment)
         self.students = self.ledger.students
         self.messages: list[str] = []
+        self._doubts: list[str] = []  # about the latest roster
         self.folders: dict[str, Path] = {}
         for folder in sorted(course.root.glob(f"submitted/[!.]*/{assignment}/")):
             student = self._id_of_folder(folder.parent.name)
@@ -30,9 +31,23 @@ class Enrolment:
             for student, people in _described(ledger.students).items():
                 self._elsewhere.setdefault(student, []).extend(map(_beyond_assignment, people))
 
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(self.messages + self._doubts))
+
     def enrol_roster(self, roster: Roster) -> dict[int, str]:
         """Take `roster` in place of any earlier one. Returns the student of each row."""
         people = list({person.key: person for person in roster.people.values()}.values())
+        # A gradebook cannot have these columns, so they may have come in a table before it.
+        kept = {"group", "submitted"} - roster.columns.keys()
+        ids = dict(zip((person.key for person in people), self._list(people, kept), strict=True))
+        return {row: ids[person.key] for row, person in roster.people.items()}
+
+    def rematch_roster(self) -> None:
+        """A download may tell more about people who matched no row before."""
+        self._list([known.listed for known in self.students.values() if known.listed], ())
+
+    def _list(self, people: Sequence[Person], kept_fields: Collection[str]) -> list[str]:
         groups = _groups(people)
         rows = {row: [person] for row, person in enumerate(people)}
         active = {
@@ -49,20 +64,20 @@ class Enrolment:
         earlier = {student: known.listed for student, known in self.students.items()}
         for student in idle.keys() - set(matches.found.values()):
             del self.students[student]
-        ids = dict(
-            zip((person.key for person in people), self._admit(people, matches), strict=True)
-        )
+        self._doubts = [
+            f"Cannot tell whether {people[row]} is {' or '.join(students)}, as more than one "
+            "person fits. Give the roster an 'id' column that holds these ids."
+            for row, students in matches.doubtful.items()
+            if row not in matches.found
+        ]
+        ids = self._admit(people, matches)
         for known in self.students.values():
             known.listed = None
-        for person in people:
-            # A gradebook cannot have these columns, so they may have come in a table before it.
-            before = earlier.get(ids[person.key]) or person
-            self.students[ids[person.key]].listed = replace(
-                person,
-                group=(person if "group" in roster.columns else before).group,
-                submitted=(person if "submitted" in roster.columns else before).submitted,
-            )
-        return {row: ids[person.key] for row, person in roster.people.items()}
+        for student, person in zip(ids, people, strict=True):
+            before = earlier.get(student) or person
+            kept = {name: getattr(before, name) for name in kept_fields}
+            self.students[student].listed = replace(person, **kept)
+        return ids
 
     def enrol_senders(self, people: Sequence[Person]) -> list[str]:
         """The ids of the distinct people in one download, in order."""
@@ -113,12 +128,6 @@ class Enrolment:
                 + ", ".join(matches.found[row] for row in matches.by_name)
                 + "."
             )
-        self.messages += [
-            f"Cannot tell whether {people[row]} is {' or '.join(students)}, as more than one "
-            "person fits. Give the roster an 'id' column that holds these ids."
-            for row, students in matches.doubtful.items()
-            if row not in matches.found
-        ]
         rows = {row: [_beyond_assignment(person)] for row, person in enumerate(people)}
         absent = {s: known for s, known in self._elsewhere.items() if s not in self.students}
         self._match_the_rest(matches, rows, absent, SURE)

@@ -33,7 +33,7 @@ _MEANINGS = {
     for rank, spelling in enumerate(spellings.split())
 }
 _ID_KINDS: tuple[IdKind, ...] = ("label", "canvas", "moodle", "login", "number")
-_PARTICIPANT = re.compile(r"[^\d,;]{2,40}\s?([0-9]{1,20})")
+_PARTICIPANT = re.compile(r"(?:\D{1,40} |\D{8,40})([0-9]{1,20})")
 _CANVAS_SETTINGS = ("pointspossible", "manualposting", "muted")
 
 
@@ -104,7 +104,7 @@ def _layout(
     ):
         columns["canvas"] = columns.pop("label")
         return "canvas", columns
-    # Moodle translates "Identifier", in German as "ID", but its cells are always "Participant 5501".
+    # Moodle translates "Identifier", in German as "ID". Its cells are like "Participant 5501".
     column = columns.pop("moodle", None)
     if column is None and "submitted" in columns and len(headings) > 5:
         column = 0

@@ -44,11 +44,13 @@ def take_in(course: Course, assignment: str, paths: list[Path], roster: Path | N
             intake.keep(download)
     if listed:
         intake.enrolment.enrol_roster(listed)
+    elif downloads:
+        intake.enrolment.rematch_roster()
     intake.place_all()
-    messages = intake.enrolment.messages
+    messages = intake.enrolment.warnings
     if listed or paths:
         messages += not_on_the_roster(everyone(intake.enrolment))
-    return list(dict.fromkeys(messages))
+    return messages
 
 
 def _is_submitted(course: Course, path: Path) -> bool:

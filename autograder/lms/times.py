@@ -9,7 +9,7 @@ from autograder.lms.ledger import Receipt
 
 _MAX_LENGTH = 100
 # What a text leaves out comes from the default, so two defaults reveal it. Both are leap years.
-_DEFAULTS = (datetime(2000, 1, 1, 23, 59), datetime(2004, 3, 3, 23, 59))
+_DEFAULTS = (datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1))
 
 
 def read_time(text: str) -> datetime:
@@ -18,31 +18,21 @@ def read_time(text: str) -> datetime:
     Raises ValueError, whose message says what is wrong.
     """
     text = text.strip()
-    year_first = re.match(r"\d{4}\D", text)
     try:
         if len(text) > _MAX_LENGTH:
             raise ValueError
-        # dateutil takes "UTC+1" in the POSIX sense, which is the opposite of what people mean.
-        plain = re.sub(r"(?:UTC|GMT)(?=[+-])", "", text)
-        day_first, month_first, other_default = (
-            parser.parse(plain, default, dayfirst=first and not year_first, tzinfos=_zone)
-            for default, first in (
-                (_DEFAULTS[0], True),
-                (_DEFAULTS[0], False),
-                (_DEFAULTS[1], False),
-            )
-        )
-        if month_first != other_default or not 1970 <= month_first.year < 3000:
+        time, other = (_parse(text, default, day_first=False) for default in _DEFAULTS)
+        if time.date() != other.date():
             raise ValueError
+        if str(time.year) not in text or not 1970 <= time.year < 3000:
+            raise ValueError
+        year_first = text.startswith(str(time.year))
+        swapped = time if year_first else _parse(text, _DEFAULTS[0], day_first=True)
     except (ValueError, ArithmeticError):
         raise ValueError(f"'{text[:_MAX_LENGTH]}' is not a time like 2027-02-03 21:07") from None
-    if day_first != month_first:
-        raise ValueError(
-            f"'{text}' could have the day or the month first; write it like 2027-02-03"
-        )
-    if re.search(r"(?<![\d:])\d{1,2} ?[ap]m", text, re.IGNORECASE):  # "9pm" is not 21:59
-        return month_first.replace(minute=0)
-    return month_first
+    if swapped != time:
+        raise ValueError(f"'{text}' may have the day or the month first; write it like 2027-02-03")
+    return time if time.hour == other.hour else time.replace(hour=23, minute=59)
 
 
 def time_or_none(text: str) -> datetime | None:
@@ -57,6 +47,12 @@ def is_later(one: Receipt, other: Receipt) -> bool:
     if one.time and other.time and bool(one.time.tzinfo) == bool(other.time.tzinfo):
         return one.time > other.time
     return one.system == other.system and one.serial > other.serial > 0
+
+
+def _parse(text: str, default: datetime, day_first: bool) -> datetime:
+    # dateutil takes "UTC+1" in the POSIX sense, which is the opposite of what people mean.
+    text = re.sub(r"(?:UTC|GMT)(?=[+-])", "", text)
+    return parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone)
 
 
 def _zone(name: str | None, offset: int | None) -> tzinfo | None:

@@ -47,33 +47,48 @@ def open_download(path: Path, assignment: str) -> Iterator[Download]:
 
 def _from_an_lms(entries: list[Entry]) -> list[HandIn]:
     """Look at the top, then inside any single folder that encloses the rest."""
+    hand_ins = _best_reading(entries)
     for _ in range(_MAX_WRAPPERS):
-        hand_ins = max((read(entries) for read in _READERS), key=_files_claimed)
         if hand_ins or len(_folders(entries)) != 1:
-            return hand_ins
-        if any(len(e.parts) == 1 and e.name.lower().endswith(".ipynb") for e in entries):
             break
+        beside = len(_notebooks([entry for entry in entries if len(entry.parts) == 1]))
         entries = _inside(entries)
-    return []
+        hand_ins = _best_reading(entries)
+        # One student's own folder can hold a name that looks like an LMS's.
+        is_canvas = any(hand_in.receipt.system == canvas.SYSTEM for hand_in in hand_ins)
+        if hand_ins and len(hand_ins) <= max(beside, is_canvas):
+            return []
+    return hand_ins
+
+
+def _best_reading(entries: list[Entry]) -> list[HandIn]:
+    return max((read(entries) for read in _READERS), key=_files_claimed)
 
 
 def _from_folders(path: Path, entries: list[Entry], assignment: str) -> list[HandIn]:
     if path.is_dir() and _is_one_students(entries, assignment):
         return [plain.hand_in(text_of(path.resolve().name), entries, assignment)]
-    if path.is_file() and len(plain.owners(entries)) == len(_folders(entries)) == 1:
+    folders = _folders(entries)
+    if path.is_file() and len(folders) == 1 and plain.owners(entries) <= folders | {assignment}:
         # Zipping a class's folder puts that folder in the zip.
         inside = _inside(entries)
-        if len(plain.owners(inside)) > 1 and not _is_one_students(inside, assignment):
+        if len(plain.owners(_notebooks(inside)) - {assignment}) > 1 or folders == {assignment}:
             entries = inside
     return plain.read([e for e in entries if e.name not in _INDEXES], assignment)
 
 
 def _is_one_students(entries: list[Entry], assignment: str) -> bool:
     """Whether the only notebook here is the assignment, under its own name."""
+    paths = [entry.name.casefold() for entry in _notebooks(entries)]
+    name = assignment.casefold()
+    return paths in ([f"{name}.ipynb"], [f"{name}/{name}.ipynb"], [f"{name}.py"])
+
+
+def _notebooks(entries: list[Entry]) -> list[Entry]:
+    """The notebooks, or where there is none the scripts."""
     work = [entry for entry in entries if _CLUTTER.isdisjoint(entry.parts)]
     notebooks = [entry for entry in work if entry.name.lower().endswith(".ipynb")]
-    owners = {(owner or "").casefold() for owner in map(plain.owner, notebooks or work)}
-    return owners == {assignment.casefold()}
+    return notebooks or [entry for entry in work if entry.name.lower().endswith(".py")]
 
 
 def _files_claimed(hand_ins: list[HandIn]) -> int:

@@ -14,7 +14,7 @@ SYSTEM = "Canvas"
 _ANONYMOUS = re.compile(
     r"(LATE_|late_)?anon_([A-Za-z0-9]{5})_(?:([0-9]{1,20})_(.+)|((?:text|link)\.html))"
 )
-_FILE = re.compile(r"(?=_([0-9]{1,20})_([0-9]{1,20})_(.+))")
+_FILE = re.compile(r"(?=_([1-9][0-9]{0,19})_([1-9][0-9]{0,19})_(.+))")
 _TEXT_ENTRY = re.compile(r"_([0-9]{1,20})_()((?:text|link)\.html)$")
 
 _Named = tuple[Person, Receipt, str]
@@ -33,7 +33,7 @@ def read(entries: list[Entry]) -> list[HandIn]:
             sender, receipt, filename = named
             key = sender.ids.get("canvas") or sender.ids["anonymous"]
             by_sender[key].append((sender, receipt, entry.at(filename)))
-    # A few plain names, such as aquill_2027_02_knn.ipynb, can look like Canvas's.
+    # A few plain names, such as ada_2027_10_knn.ipynb, can look like Canvas's.
     if 2 * sum(map(len, by_sender.values())) <= len(plain.owners(entries)):
         return []
     hand_ins = []

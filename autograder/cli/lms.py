@@ -1,0 +1,135 @@
+"""The commands between grading and uploading: export, report and due."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.options import AssignmentArgument, CourseOption, say, warn
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.files import write_whole
+
+
+class Format(StrEnum):
+    json = "json"
+    csv = "csv"
+    canvas = "canvas"
+    moodle = "moodle"
+
+
+Roster = Annotated[
+    Path | None,
+    typer.Option(metavar="CSV", help="Your Canvas gradebook, Moodle worksheet or plain table."),
+]
+
+
+def export(
+    assignment: AssignmentArgument,
+    format: Annotated[Format, typer.Option(help="What to write.")] = Format.csv,
+    roster: Roster = None,
+    column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The roster's column to fill.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")
+    ] = None,
+    feedback: Annotated[
+        Path | None, typer.Option(metavar="ZIP", help="Also pack the feedback for bulk upload.")
+    ] = None,
+    course: CourseOption = Path(),
+) -> None:
+    """Write the grades as they stand now, with formgrader's marks and any late penalty."""
+    from autograder.exports.formats import export_grades
+    from autograder.exports.standings import read_standings
+
+    _refuse_overwriting(roster, output, feedback)
+    standings = read_standings(Course.open(course), assignment, roster)
+    text, warnings = export_grades(standings, format, column)
+    if feedback:
+        from autograder.exports.packs import feedback_pack
+
+        pack, left_out = feedback_pack(standings, format)
+        write_whole(feedback, pack)
+        warnings += left_out
+    if output:
+        write_whole(output, text)
+    else:
+        sys.stdout.buffer.write(text.encode())  # as bytes, to keep the sheet's own line endings
+    for warning in warnings + standings.warnings:
+        warn(warning)
+
+
+def report(
+    assignment: AssignmentArgument,
+    roster: Roster = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write here, not to reports/A.html.")
+    ] = None,
+    course: CourseOption = Path(),
+) -> None:
+    """Write one page on how the class did, what to teach again and who needs attention."""
+    from autograder.exports.report import render_report
+    from autograder.exports.standings import read_standings
+
+    _refuse_overwriting(roster, output)
+    standings = read_standings(Course.open(course), assignment, roster)
+    path = output or standings.course.root / "reports" / f"{assignment}.html"
+    write_whole(path, render_report(standings, path))
+    say(f"Wrote {path}")
+
+
+def due(
+    assignment: AssignmentArgument,
+    when: Annotated[str | None, typer.Argument(help="Such as '2027-02-03 23:59'.")] = None,
+    zone: Annotated[str | None, typer.Option(help="Such as America/New_York.")] = None,
+    grace: Annotated[
+        int | None, typer.Option(min=0, metavar="MINUTES", help="Lateness that is overlooked.")
+    ] = None,
+    per_day: Annotated[
+        float | None,
+        typer.Option(min=0, max=100, metavar="PERCENT", help="Of the points, for each day late."),
+    ] = None,
+    cap: Annotated[
+        float | None, typer.Option(min=0, max=100, metavar="PERCENT", help="The most it can cost.")
+    ] = None,
+    student: Annotated[
+        list[str] | None, typer.Option(help="Make the date an extension for this student.")
+    ] = None,
+    remove: Annotated[
+        bool, typer.Option("--remove", help="Remove the due date, or the student's extension.")
+    ] = False,
+    course: CourseOption = Path(),
+) -> None:
+    """Set or show the due date, the late penalty and extensions. Exports apply them."""
+    from autograder.exports import deadline
+
+    opened = Course.open(course)
+    opened.solutions(assignment)
+    changes_terms = any(term is not None for term in (zone, grace, per_day, cap))
+    if remove and (when or changes_terms):
+        raise CourseError("--remove takes no date and no terms.")
+    if student and (changes_terms or not (when or remove)):
+        raise CourseError("With --student, give a date or --remove. The terms are the class's.")
+    if student or remove or when or changes_terms:
+        with opened.locked():
+            if student:
+                deadline.extend(opened, assignment, student, when)
+            elif remove:
+                deadline.remove_deadline(opened, assignment)
+            else:
+                deadline.change_deadline(
+                    opened, assignment, when, zone, grace=grace, per_day=per_day, cap=cap
+                )
+    say(str(deadline.read_deadline(opened, assignment) or f"{assignment} has no due date."))
+
+
+def _refuse_overwriting(*files: Path | None) -> None:
+    paths = [file.resolve() for file in files if file]
+    if len(set(paths)) < len(paths):
+        raise CourseError("The roster and each output must be different files.")
+
+
+COMMANDS = [export, report, due]

@@ -1,0 +1,1 @@
+"""From recorded results to what an instructor uploads and reads."""
