@@ -12,6 +12,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.path import Path
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
 
@@ -35,6 +36,7 @@ GREY = "#666666"  # for baselines, chance and notes
 _INK = "#222222"
 _LINES = ("-", "--", "-.", ":", (0, (6, 2, 1, 2, 1, 2)), (0, (8, 3)))
 _GRID_MARKS = (".", "_", "+", "|", "x", "1")
+_STAR = Path.unit_regular_star(5, innerCircle=0.6)  # stout enough to hold a digit
 _INCHES_PER_IMAGE = 0.85
 _DIGIT_SIDE = 28
 
@@ -181,8 +183,10 @@ def show_regions(
             ax.scatter(xs[shown], ys[shown], s=12, c=colour, marker=mark, linewidths=0.7)
     for (x, y), label in zip(points, np.asarray(labels).astype(int), strict=True):
         colour = COLOURS[label % len(COLOURS)]
-        ax.scatter(x, y, s=520, c=colour, marker="*", edgecolors="white", linewidths=0.7, zorder=3)
-        ax.text(x, y, str(label), color="white", size=7, weight="bold", ha="center", va="center")
+        ax.scatter(
+            x, y, s=330, c=colour, marker=_STAR, edgecolors="white", linewidths=0.7, zorder=3
+        )
+        ax.text(x, y, str(label), color="white", size=8, weight="bold", ha="center", va="center")
     ax.set(xlabel="feature 1", ylabel="feature 2", aspect="equal")
     ax.grid(False)
     return ax

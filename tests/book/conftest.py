@@ -1,26 +1,18 @@
-import shutil
-from pathlib import Path
-
 import pytest
 
-from autograder.course import Course
 from autograder.publishing.book.building import build_site
+from autograder.publishing.new_course import new_course
 
-CHECKOUT = Path(__file__).parents[2]
 DESKTOP = {"width": 1400, "height": 900}
 
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
     """The whole book, built from a copy of the course with no data set to be had."""
-    root = tmp_path_factory.mktemp("book") / "café course"
-    for folder in "assignments", "book", "solutions":
-        shutil.copytree(CHECKOUT / folder, root / folder)
-    shutil.copy(CHECKOUT / "_config.yml", root)
+    course = new_course(tmp_path_factory.mktemp("book") / "café course")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("COURSEKIT_DATA", str(root / "no-data"))
-        patch.setenv("COURSEKIT_OFFLINE", "1")
-        return build_site(Course(root))
+        patch.setenv("COURSEKIT_DATA", str(course.root / "no-data"))
+        return build_site(course)
 
 
 @pytest.fixture

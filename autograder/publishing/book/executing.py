@@ -11,6 +11,7 @@ from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 from PIL import Image
+from traitlets.config import Config
 
 from autograder.errors import CourseError
 from autograder.publishing.book import kernel
@@ -31,9 +32,11 @@ def execute(chapter: Page, warn: Callable[[str], None]) -> Results:
     """Run the chapter. What it writes to stderr goes to `warn`, and is not part of the results."""
     sources = [_PREAMBLE, *(cell.source for cell in chapter.code_cells)]
     notebook = new_notebook(cells=[new_code_cell(source) for source in sources])
+    # Left unencrypted, the kernel prints a warning for every chapter.
+    config = Config(KernelManager=Config(transport_encryption="auto"))
     with TemporaryDirectory() as scratch:
         try:
-            NotebookClient(notebook, kernel_name="python3").execute(cwd=scratch)
+            NotebookClient(notebook, kernel_name="python3", config=config).execute(cwd=scratch)
         except (CellExecutionError, DeadKernelError) as error:
             raise CourseError(f"book/{chapter.name}.md did not run to its end. {error}") from None
     return _collect(chapter, notebook.cells[1:], warn)

@@ -1,0 +1,44 @@
+# Publishes the book from its stored results. In the repository's settings, under Pages,
+# set the source to "GitHub Actions".
+name: Publish the book
+
+on:
+  push:
+    branches: [main]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: pages
+
+jobs:
+  build:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - name: Install, with PyTorch's small CPU build
+        run: |
+          pip install --constraint constraints.txt torch --index-url https://download.pytorch.org/whl/cpu --no-deps
+          pip install --constraint constraints.txt .
+      - run: autograder book
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: _build/html
+
+  deploy:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deployment.outputs.page_url }}
+    steps:
+      - id: deployment
+        uses: actions/deploy-pages@v4

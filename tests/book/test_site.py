@@ -1,0 +1,161 @@
+"""The built site, as a reader meets it."""
+
+import json
+import re
+import subprocess
+import sys
+import zipfile
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote, urljoin, urlsplit
+from urllib.request import url2pathname
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup
+from playwright.sync_api import expect
+
+from autograder.checks.loading import load_exercises
+from autograder.course import Course
+from autograder.master import load_master
+from autograder.publishing.book.pages import page_names, read_chapters
+from autograder.sections import book_link, book_sections
+from tests.book.leaks import published_text, solution_lines
+
+CHECKOUT = Path(__file__).parents[2]
+PAGES = page_names(CHECKOUT / "book")
+CHAPTERS = [chapter.name for chapter in read_chapters(CHECKOUT / "book")]
+PHONE = {"width": 360, "height": 740}
+
+
+@cache
+def parsed(path):
+    return BeautifulSoup(path.read_bytes(), "html.parser")
+
+
+def leads_somewhere(address):
+    parts = urlsplit(address)
+    path = Path(url2pathname(parts.path))
+    return path.is_file() and (not parts.fragment or parsed(path).find(id=unquote(parts.fragment)))
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_renders_on_a_desktop_and_a_phone(open_page, name):
+    page = open_page(name)
+    page.evaluate("window.MathJax?.startup?.promise")
+    assert page.locator(".math:not(:has(mjx-container)), mjx-merror").count() == 0
+    assert page.locator(".explorer:not(.mounted)").count() == 0
+    assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
+    prose = page.locator("article p").all_inner_texts()
+    assert [text for text in prose if re.search(r"\{glue|:::|\$|\*\*\w", text)] == []
+
+    page.evaluate(
+        """() => {
+            document.querySelectorAll("article details").forEach((fold) => (fold.open = true));
+            document.querySelectorAll(".toggle-hidden .toggle-button").forEach((b) => b.click());
+        }"""
+    )
+    for viewport in page.viewport_size, PHONE:
+        page.set_viewport_size(viewport)
+        page.wait_for_function("document.documentElement.scrollWidth <= innerWidth", timeout=5000)
+
+
+def test_no_link_is_broken(site):
+    broken = []
+    for name in PAGES:
+        path = site / f"{name}.html"
+        for element in parsed(path).select("[href], [src]"):
+            address = urljoin(path.as_uri(), element.get("href") or element.get("src"))
+            if address.startswith("file:") and not leads_somewhere(address):
+                broken.append((name, address))
+    assert broken == []
+
+
+def test_every_link_that_feedback_can_make_arrives(site):
+    course = Course(site.parents[1])
+    sections = book_sections(course)
+    labels = {
+        entry.see
+        for assignment in course.assignments
+        for exercise in load_exercises(course, load_master(course, assignment)).values()
+        for entry in (exercise, *exercise.mistakes)
+        if entry.see
+    }
+    assert set() < labels <= set(sections)
+    feedback = course.feedback_page("student", "knn").as_uri()
+    links = [urljoin(feedback, book_link(course, section, 3)) for section in sections.values()]
+    assert [link for link in links if not leads_somewhere(link)] == []
+
+
+def test_next_leads_through_every_page(site):
+    path, visited = site / "intro.html", ["intro"]
+    while link := parsed(path).select_one("a.right-next"):
+        path = (path.parent / link["href"]).resolve()
+        visited.append(path.relative_to(site.resolve()).with_suffix("").as_posix())
+    assert sorted(visited) == sorted(PAGES)
+
+
+def test_the_menu_works_on_a_phone(open_page):
+    page = open_page("intro", viewport=PHONE, has_touch=True)
+    page.locator("button.primary-toggle:visible").tap()
+    page.locator(".bd-docs-nav").get_by_role("link", name="The vote").tap()
+    expect(page.locator("article h1")).to_contain_text("The vote")
+
+
+def test_search_finds_a_chapter(open_page):
+    page = open_page("intro")
+    page.locator(".search-button__button:visible").first.click()
+    page.keyboard.type("cancellation")
+    expect(page.locator("ul.search a", has_text="Images as points").first).to_be_visible()
+
+
+def test_a_quiz_judges_the_choice_and_then_explains_every_option(open_page):
+    quiz = open_page("images-as-points").locator(".quiz", has_text="Select two answers").first
+    for chosen, verdict in [(0, "Not quite"), (1, "You have it")]:
+        quiz.locator(".right input").nth(chosen).check()
+        assert quiz.locator(".quiz-why:visible").count() == 0
+        quiz.get_by_role("button", name="Check").press("Enter")
+        expect(quiz.locator("output")).to_contain_text(verdict)
+        assert quiz.locator(".quiz-why:visible").count() == quiz.locator("input").count()
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_a_chapter_has_every_part_of_a_lesson(site, name):
+    article = parsed(site / f"{name}.html").article
+    for part in ".objectives", "#summary", ".quiz", "figure", "a[href^='assignments/']":
+        assert article.select(part), part
+    assert len(article.select(".exercise")) == len(article.select(".solution.dropdown")) >= 2
+
+
+def test_the_default_site_has_no_solution(site):
+    text = published_text(site)
+    assert [line for line in solution_lines(Course(site.parents[1])) if line in text] == []
+    assert "BEGINHIDDENTESTS" not in text
+    assert list(site.rglob("*solutions*")) == []
+
+
+def test_downloaded_chapters_are_plain_notebooks_that_define_what_they_use(site):
+    paths = [site / "_sources" / f"{name}.ipynb" for name in CHAPTERS]
+    for path in paths:
+        notebook = nbformat.read(path, 4)
+        nbformat.validate(notebook)
+        text = "\n".join(cell.source for cell in notebook.cells)
+        assert re.findall(r"\{[\w:]+\}`|^:::|import.*autograder", text, re.MULTILINE) == []
+    command = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--select=F821"]
+    run = subprocess.run([*command, *paths], capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout
+
+
+def test_a_downloaded_chapter_runs_in_the_downloaded_kit(site, real_data, tmp_path):
+    with zipfile.ZipFile(site / "course-kit.zip") as kit:
+        kit.extractall(tmp_path)
+    folder = next(tmp_path.rglob("requirements.txt")).parent
+    cells = json.loads((site / "_sources" / "images-as-points.ipynb").read_bytes())["cells"]
+    code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    before = "import sys, matplotlib; sys.modules['autograder'] = None; matplotlib.use('agg')"
+    script = "\n".join([before, *code, "print(plots.__file__)"])
+    (folder / "chapter.py").write_text(script, encoding="utf-8")
+    run = subprocess.run([sys.executable, "chapter.py"], cwd=folder, capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    assert "torch.Size([5000, 500])" in run.stdout
+    assert str(folder / "coursekit") in run.stdout
