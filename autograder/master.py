@@ -19,6 +19,10 @@ class Master:
     exercises: dict[str, float]  # function name -> points, in the notebook's order
     written: dict[str, float]  # question id -> points
 
+    @property
+    def max_score(self) -> float:
+        return sum(self.exercises.values()) + sum(self.written.values())
+
 
 def source_of(cell: dict[str, Any]) -> str:
     return "".join(cell["source"])

@@ -18,7 +18,8 @@ class ExerciseResult:
     findings: tuple[Finding, ...] = ()
     checks: tuple[CheckResult, ...] = ()
     example: Example | None = None
-    picture: str = ""  # how to draw the example: "matrix", "curve" or not at all
+    picture: str = ""  # how to draw the example, as in `Exercise`
+    axes: tuple[str, str] = ("", "")
     code: str = ""  # the student's own
     comment: str = ""  # the marker's
 

@@ -31,19 +31,28 @@ _MOST_COMBINATIONS = 1500
 _GRADED, _VISIBLE, _SPARE, _PROBE = range(4)
 
 
+def reference_program(master: Master) -> Program:
+    return Program(work_of(master.notebook, f"{master.name}.ipynb"), master, master.notebook)
+
+
 class AnswerKey:
     def __init__(self, course: Course, master: Master, seed: int) -> None:
-        work = work_of(master.notebook, f"{master.name}.ipynb")
-        self.references = Program(work, master, master.notebook)
-        self.namespace: dict[str, Any] = {"__name__": "reference"}
+        self.references = reference_program(master)
         needed = (self.references.needed_by(name) for name in master.exercises)
-        for statement in dict.fromkeys(itertools.chain.from_iterable(needed)):
-            exec(compile(statement.source, "<reference>", "exec"), self.namespace)
+        statements = dict.fromkeys(itertools.chain.from_iterable(needed))
+        self._code = [compile(s.source, "<reference>", "exec") for s in statements]
+        namespace = self.define_references()
         sections = book_sections(course)
         self.exercises = {
-            name: ExerciseKey(spec, master.exercises[name], self.namespace, sections, seed)
+            name: ExerciseKey(spec, master.exercises[name], namespace, sections, seed)
             for name, spec in load_exercises(course, master).items()
         }
+
+    def define_references(self) -> dict[str, Any]:
+        namespace = {"__name__": "reference"}
+        for code in self._code:
+            exec(code, namespace)
+        return namespace
 
 
 class ExerciseKey:
@@ -104,16 +113,19 @@ class ExerciseKey:
     def catalogue(self) -> Catalogue:
         """What the known mistakes give on `evidence`, worked out when it is first asked for."""
         known = [m for m in self.spec.mistakes if m.id not in EXPLANATIONS]
-        singles = {self._suspect((mistake,), None): mistake for mistake in known}
+        singles = {self._suspect((mistake,), None, None): mistake for mistake in known}
 
         def combine(plausible: Sequence[Suspect]) -> Iterator[Suspect]:
             mistakes = sorted((singles[suspect] for suspect in plausible), key=lambda m: m.wraps)
+            # An accepted style may lie under a mistake (other cuts) or over it (percent).
+            styles = list(itertools.product((None, *self.spec.alternatives), repeat=2))
             suspects = (
-                self._suspect(group, alternative)
+                self._suspect(group, under, over)
                 for count in (1, 2, 3)
-                for alternative in (None, *self.spec.alternatives)
+                for under, over in styles
                 for group in itertools.combinations(mistakes, count)
-                if (count > 1 or alternative)
+                if (count > 1 or under or over)
+                and (under is None or (under is not over and group[0].wraps))
                 and all(mistake.wraps for mistake in group[1:])
                 and len({mistake.id for mistake in group}) == count
             )
@@ -121,8 +133,10 @@ class ExerciseKey:
 
         return Catalogue(list(singles), combine)
 
-    def answer_with(self, mistakes: Sequence[Mistake]) -> Answer:
+    def answer_with(self, mistakes: Sequence[Mistake], style: Answer | None = None) -> Answer:
         answer = self._references[self.spec.name]
+        if style:
+            answer = partial(style, answer)
         for mistake in mistakes:
             answer = partial(mistake.answer, answer) if mistake.wraps else mistake.answer
         return answer
@@ -131,10 +145,12 @@ class ExerciseKey:
         """More public inputs, for when a check fails but none of its visible cases does."""
         return self._draw(check, _SPARE_SIZES, _SPARE) if self.spec.checks[check].visible else []
 
-    def _new_suspect(self, mistakes: tuple[Mistake, ...], alternative: Answer | None) -> Suspect:
-        answer = self.answer_with(mistakes)
-        if alternative:
-            answer = partial(alternative, answer)
+    def _new_suspect(
+        self, mistakes: tuple[Mistake, ...], under: Answer | None, over: Answer | None
+    ) -> Suspect:
+        answer = self.answer_with(mistakes, under)
+        if over:
+            answer = partial(over, answer)
         outcome = cache(lambda i: self._outcome(answer, self.evidence[i].request))
         error = "|".join(mistake.error for mistake in mistakes if mistake.error)
         return Suspect(tuple(mistake.id for mistake in mistakes), outcome, error)
@@ -159,8 +175,7 @@ class ExerciseKey:
 
     def _case(self, call: Call, index: int | None) -> Case:
         request = self._request(call)
-        right = self.answer_with(())
-        answers = [right, *(partial(other, right) for other in self.spec.alternatives)]
+        answers = [self.answer_with((), style) for style in (None, *self.spec.alternatives)]
         accepted = tuple(self._outcome(answer, request) for answer in answers)
         for outcome in accepted:
             allowed = self.spec.raises.__name__ if self.spec.raises else None

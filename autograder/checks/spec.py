@@ -66,8 +66,9 @@ class Exercise:
     rules: Rules = field(default_factory=Rules)
     raises: type[Exception] | None = None  # the error that the contract demands on some inputs
     tolerance: float = 1e-6  # numbers match within tolerance * max(1, |expected|)
-    picture: Literal["", "matrix", "curve"] = ""  # a curve is a result's first two sequences
-    axes: tuple[str, str] = ("", "")  # the names of those two sequences
+    # A curve is a result's first two sequences, as x and y or as y and x. `axes` names them.
+    picture: Literal["", "matrix", "curve", "curve-yx"] = ""
+    axes: tuple[str, str] = ("", "")
 
     checks: list[Check] = field(default_factory=list, init=False)
     examples: list[Call] = field(default_factory=list, init=False)

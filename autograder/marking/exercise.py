@@ -12,7 +12,7 @@ from coursekit.checking.cases import Outcome, Request
 from coursekit.checking.crashes import explain
 from coursekit.checking.diagnosis import Diagnosis, diagnose
 from coursekit.checking.findings import CheckResult
-from coursekit.checking.review import breaches_in, is_stub, review
+from coursekit.checking.review import breaches_in, review
 from coursekit.checking.rules import COSTS
 from coursekit.checking.running import run
 from coursekit.checking.values import leaves, readable
@@ -20,7 +20,6 @@ from coursekit.checking.values import leaves, readable
 # "The function": a stand-in that calls into the sandbox, or the answer itself.
 Runner = Callable[[Sequence[Request]], Reply]
 
-NOT_ATTEMPTED = "Not attempted."
 _CONSTANT = "It gives the same answer whatever the input, which earns nothing."
 
 
@@ -37,9 +36,6 @@ def in_this_process(key: ExerciseKey, namespace: dict[str, Any]) -> Runner:
 def mark(key: ExerciseKey, runner: Runner) -> Marked:
     everything = runner([*(case.request for case in key.graded), *key.contract.probes]).outcomes
     outcomes = everything[: len(key.graded)]
-    if is_stub(key.spec.name, outcomes):
-        return Marked(ExerciseResult(0.0, key.points, "not_attempted", NOT_ATTEMPTED))
-
     trials = zip(key.graded, outcomes, strict=True)
     failed = {case.check for case, outcome in trials if not case.accepts(outcome)}
     checks = list(enumerate(key.spec.checks))
@@ -91,7 +87,14 @@ def with_explanation(key: ExerciseKey, marked: Marked, runner: Runner) -> Exerci
     if failed and not told.example:
         sentences.append(_private_failure(marked))
     summary = " ".join(filter(None, sentences))
-    return replace(result, summary=summary, findings=told.findings, example=told.example)
+    return replace(
+        result,
+        summary=summary,
+        findings=told.findings,
+        example=told.example,
+        picture=key.spec.picture,
+        axes=key.spec.axes,
+    )
 
 
 def _diagnose(key: ExerciseKey, marked: Marked, shown: Sequence[Outcome]) -> Diagnosis:

@@ -9,6 +9,7 @@ from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.marking import exercise
 from autograder.master import load_master
+from coursekit.checking.review import is_stub
 from coursekit.checking.running import silence
 
 _STARTED_IN = Path.cwd()
@@ -21,9 +22,9 @@ def mark(assignment: str, name: str, namespace: dict[str, Any]) -> float:
         runner = exercise.in_this_process(key, namespace)
         marked = exercise.mark(key, runner)
         result = marked.result
-        if result.status == "failed":
+        if result.status == "failed" and not is_stub(name, marked.outcomes):
             result = exercise.with_explanation(key, marked, runner)
-    print(result.message or "Passed.")
+    print(result.message or ("Passed." if result.score else "Not attempted."))
     return float(result.score)
 
 

@@ -1,39 +1,28 @@
-"""Marking all of a submission's exercises in the sandbox, so that each mistake costs marks once."""
+"""Marking all of a submission's exercises, so that each mistake costs marks once."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from autograder.checks.key import AnswerKey, ExerciseKey
-from autograder.intake.program import Program, Statement
-from autograder.marking.exercise import (
-    NOT_ATTEMPTED,
-    Marked,
-    Runner,
-    mark,
-    with_explanation,
-    with_mistakes,
-)
+from autograder.checks.key import ExerciseKey
+from autograder.marking.answers import Answers
+from autograder.marking.exercise import Marked, Runner, mark, with_explanation, with_mistakes
 from autograder.results import ExerciseResult
-from autograder.sandbox.box import Sandbox, Stopped
-from autograder.sandbox.limits import memory_message
-from autograder.sandbox.messages import Code, Definitions, Order
+from autograder.sandbox.box import Stopped
 
 
-def mark_program(key: AnswerKey, program: Program, sandbox: Sandbox) -> dict[str, ExerciseResult]:
+def mark_answers(keys: dict[str, ExerciseKey], answers: Answers) -> dict[str, ExerciseResult]:
     try:
-        return _Marking(key, program, sandbox).results()
+        return _Marking(answers).results(keys)
     finally:
-        sandbox.restart()
+        answers.start_afresh()
 
 
 class _Marking:
-    def __init__(self, key: AnswerKey, program: Program, sandbox: Sandbox) -> None:
-        self._key = key
-        self._program = program
-        self._sandbox = sandbox
+    def __init__(self, answers: Answers) -> None:
+        self._answers = answers
+        self._program = answers.program
 
-    def results(self) -> dict[str, ExerciseResult]:
-        keys = self._key.exercises
+    def results(self, keys: dict[str, ExerciseKey]) -> dict[str, ExerciseResult]:
         first = {name: self._mark(key) for name, key in keys.items()}
         results = {name: marked.result for name, marked in first.items()}
 
@@ -46,7 +35,7 @@ class _Marking:
                     retried.add(name)
 
         # Feedback quotes this process, so it is one that has seen no private input.
-        self._sandbox.restart()
+        self._answers.start_afresh()
         for name, key in keys.items():
             if results[name].status == "failed" and name not in retried:
                 results[name] = self._explain(key, first[name])
@@ -54,9 +43,9 @@ class _Marking:
 
     def _mark(self, key: ExerciseKey, replaced: Sequence[str] = ()) -> Marked:
         if not self._program.attempted(key.spec.name):
-            return Marked(ExerciseResult(0.0, key.points, "not_attempted", NOT_ATTEMPTED))
+            return Marked(ExerciseResult(0.0, key.points, "not_attempted", "Not attempted."))
         try:
-            return mark(key, self._runner(key, replaced))
+            return mark(key, self._answers.runner(key, replaced))
         except Stopped as stopped:
             return Marked(ExerciseResult(0.0, key.points, "failed", str(stopped)))
 
@@ -65,7 +54,7 @@ class _Marking:
         failed = [n for n in key.contract.builds_on if n in used and results[n].status != "passed"]
         if not failed:
             return None
-        self._sandbox.restart()
+        self._answers.start_afresh()
         marked = self._mark(key, failed)
         if not marked.outcomes:
             return None
@@ -73,7 +62,9 @@ class _Marking:
         if result.status == "failed":
             result = self._describe(with_mistakes, key, marked, failed)
         names = " and ".join(f"`{name}`" for name in failed)
-        note = f"Marked with a correct {names} in place of yours, so that a mistake costs marks once."
+        note = (
+            f"Marked with a correct {names} in place of yours, so that a mistake costs marks once."
+        )
         if result.status == "failed":
             note += " It has a fault of its own too: mend the earlier one, then run its test cell."
         return replace(result, summary=f"{note} {result.summary}".strip())
@@ -85,8 +76,10 @@ class _Marking:
         if not marked.outcomes:
             return marked.result
         result = self._describe(with_explanation, key, marked, ())
-        if any(outcome.crash and "MemoryError" in outcome.crash.types for outcome in marked.outcomes):
-            return replace(result, summary=f"{memory_message(self._sandbox.limits)} {result.summary}")
+        if any(
+            outcome.crash and "MemoryError" in outcome.crash.types for outcome in marked.outcomes
+        ):
+            return replace(result, summary=f"{self._answers.memory_limit} {result.summary}")
         return result
 
     def _describe(
@@ -97,20 +90,6 @@ class _Marking:
         replaced: Sequence[str],
     ) -> ExerciseResult:
         try:
-            return describe(key, marked, self._runner(key, replaced))
+            return describe(key, marked, self._answers.runner(key, replaced))
         except Stopped as stopped:  # the mark stands: the examples earn nothing and cost nothing
             return replace(marked.result, summary=f"{marked.result.summary} {stopped}".strip())
-
-    def _runner(self, key: ExerciseKey, replaced: Sequence[str]) -> Runner:
-        references = dict.fromkeys(s for n in replaced for s in self._key.references.needed_by(n))
-        definitions = Definitions(
-            tuple(map(as_code, self._program.needed_by(key.spec.name, replaced))),
-            tuple(Code(statement.source, "<reference>", 1) for statement in references),
-            tuple(replaced),
-        )
-        return lambda requests: self._sandbox.run(Order(definitions, (*requests,), key.spec.rules))
-
-
-def as_code(statement: Statement) -> Code:
-    filename = f"<cell {statement.cell}>" if statement.cell else "<your script>"
-    return Code(statement.source, filename, statement.line)

@@ -79,7 +79,9 @@ class Confinement:
             os.setgroups([])
             os.setgid(self._user.pw_gid)
             os.setuid(self._user.pw_uid)
-        self._libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # after setuid, which resets it
+        self._libc.prctl(
+            _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0
+        )  # after setuid, which resets it
         if self._filter:
             with contextlib.suppress(OSError):
                 self._filter.load()

@@ -51,4 +51,6 @@ def explain(crash: Crash) -> str:
     where = f"`{crash.function}` stops at {crash.place}" if crash.place else "The call stops"
     line = f", `{crash.source}`," if crash.source else ""
     meaning = next((text for pattern, text in _MEANINGS.items() if re.search(pattern, error)), "")
-    return f"{where}{line} with `{' '.join(error.replace('`', chr(39)).split())}`. {meaning}".strip()
+    return (
+        f"{where}{line} with `{' '.join(error.replace('`', chr(39)).split())}`. {meaning}".strip()
+    )

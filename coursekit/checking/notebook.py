@@ -8,7 +8,7 @@ from typing import Any
 from coursekit.checking.diagnosis import diagnose
 from coursekit.checking.display import Report
 from coursekit.checking.findings import CheckResult
-from coursekit.checking.review import NOT_ATTEMPTED, Trial, breaches_in, is_stub, review
+from coursekit.checking.review import Trial, breaches_in, is_stub, review
 from coursekit.checking.running import run
 from coursekit.checking.visible import VisibleChecks, file_name
 
@@ -47,8 +47,8 @@ class Checker:
     @cached_property
     def _checks(self) -> VisibleChecks:
         name = file_name(self._assignment)
-        # Colab and some editors start in the kit's folder, not the notebook's.
-        folders = Path(), Path(self._assignment), Path("assignments", self._assignment)
+        # Some editors start a notebook in the course's folder and not in its own.
+        folders = Path(), Path("assignments", self._assignment)
         for path in (folder / name for folder in folders):
             if path.is_file():
                 try:
@@ -66,7 +66,7 @@ class Checker:
         trials = self._try(name)
         outcomes = [outcome for _, outcome in trials]
         if is_stub(name, outcomes):
-            return Report(f"`{name}`: {NOT_ATTEMPTED}", None)
+            return Report(f"`{name}`: Not attempted yet: it raises `NotImplementedError`.", None)
         probed = [run(self._namespace, probe, contract.rules) for probe in contract.probes]
         breaches = breaches_in([*outcomes, *probed])
 
@@ -81,7 +81,9 @@ class Checker:
 
         diagnosis = diagnose(contract.cases, outcomes, self._checks.catalogue(name))
         failed = sum(not case.accepts(outcome) for case, outcome in trials)
-        problem = f"{failed} of {len(trials)} visible cases fail." if failed else "A rule is broken."
+        problem = (
+            f"{failed} of {len(trials)} visible cases fail." if failed else "A rule is broken."
+        )
         return Report(
             f"`{name}`: {problem}",
             False,
@@ -100,4 +102,6 @@ class Checker:
         if not failing:
             return ""
         listed = ", ".join(f"`{name}`" for name in failing)
-        return f"If your answer calls an exercise that does not pass yet ({listed}), mend that first."
+        return (
+            f"If your answer calls an exercise that does not pass yet ({listed}), mend that first."
+        )

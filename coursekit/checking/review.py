@@ -11,7 +11,6 @@ from coursekit.checking.inputs import as_code
 from coursekit.checking.rules import COSTS
 from coursekit.checking.values import close, readable, shape_of, show
 
-NOT_ATTEMPTED = "Not attempted yet."
 UNEXPLAINED = "These results match none of the mistakes that we know."
 PARTLY_EXPLAINED = "Something else is wrong too, which matches none of the mistakes that we know."
 _SHOWN_CHARACTERS = 600

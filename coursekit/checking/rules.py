@@ -27,5 +27,5 @@ EXPLANATIONS = {
     BANNED_SHORTCUT: "This exercise is to build the function yourself, without that shortcut.",
     PYTHON_LOOP: "There are more Python loops than this exercise allows. Comprehensions count too.",
     HUGE_TEMPORARY: "An intermediate result is far larger than the inputs and the result.",
-    CHANGES_ARGUMENTS: "Your function changes an argument in place, which spoils the caller's data.",
+    CHANGES_ARGUMENTS: "Your code changes an argument in place, which spoils the caller's data.",
 }

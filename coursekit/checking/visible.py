@@ -46,7 +46,10 @@ class VisibleChecks:
             tuple(data["checks"]),
             tuple(cases),
             tuple(Request(**probe) for probe in data["probes"]),
-            {f["id"]: Finding(f["id"], f["text"], _section(f["section"])) for f in data["findings"]},
+            {
+                f["id"]: Finding(f["id"], f["text"], _section(f["section"]))
+                for f in data["findings"]
+            },
         )
 
     def catalogue(self, name: str) -> Catalogue:

@@ -1,0 +1,37 @@
+"""The references, with one wrong answer planted among them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from autograder.checks.key import AnswerKey, ExerciseKey
+from autograder.checks.spec import Answer
+from autograder.marking.exercise import Runner, in_this_process
+from autograder.marking.submission import mark_answers
+from autograder.results import ExerciseResult
+
+
+class _Planted:
+    """The course's own code, so it needs no sandbox."""
+
+    memory_limit = ""
+
+    def __init__(self, key: AnswerKey, name: str, answer: Answer) -> None:
+        self.program = key.references
+        self._key, self._name, self._answer = key, name, answer
+
+    def runner(self, key: ExerciseKey, replaced: Sequence[str]) -> Runner:
+        namespace: dict[str, Any] = self._key.define_references()
+        if self._name not in replaced:
+            namespace[self._name] = self._answer
+        return in_this_process(key, namespace)
+
+    def start_afresh(self) -> None:
+        """Each runner has a namespace of its own."""
+
+
+def mark_planted(key: AnswerKey, name: str, answer: Answer) -> dict[str, ExerciseResult]:
+    """The results of that exercise and of those whose references call it."""
+    reached = {
+        n: k for n, k in key.exercises.items() if n == name or name in key.references.uses(n)
+    }
+    return mark_answers(reached, _Planted(key, name, answer))

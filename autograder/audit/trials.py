@@ -1,0 +1,173 @@
+"""The audit of one exercise. Each trial yields its problems."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from autograder.audit.mutants import Mutant, mutants
+from autograder.audit.planted import mark_planted
+from autograder.checks.key import AnswerKey, ExerciseKey
+from autograder.checks.spec import Answer, Mistake
+from autograder.intake.program import Program
+from autograder.marking.answers import SandboxedAnswers, as_code
+from autograder.marking.exercise import in_this_process, mark
+from autograder.sandbox.box import Sandbox, Stopped
+from autograder.sandbox.messages import Code, Definitions, Order
+from coursekit.checking.diagnosis import diagnose
+from coursekit.checking.review import breaches_in
+from coursekit.checking.rules import COSTS
+from coursekit.checking.values import plain
+from coursekit.checking.visible import VisibleChecks
+
+
+@dataclass(frozen=True)
+class ExerciseAudit:
+    name: str
+    mistakes: int
+    mutants: int
+    harmless: dict[str, str]  # the surviving mutants, with the reason why each must
+    problems: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Bench:
+    keys: Sequence[AnswerKey]  # one for each seed
+    sandbox: Sandbox
+    stub: Program
+    right_answers: dict[str, Program]
+    visible: VisibleChecks
+
+    def audit(self, name: str) -> ExerciseAudit:
+        first = self.keys[0].exercises[name]
+        problems = [*_broken_links(first), *self._in_the_notebook(name)]
+        for seed, key in enumerate(self.keys, 1):
+            found = [
+                *self._right_and_blank(key, name),
+                *_constants(key, name),
+                *_mistakes(key, name),
+            ]
+            problems += [f"{problem} (seed {seed})" for problem in found]
+
+        all_mutants = list(mutants(self.keys[0].references.code(name)))
+        declared, harmless = first.spec.harmless_mutants, {}
+        for mutant in all_mutants:
+            survivals = sum(self._survives(key, name, mutant) for key in self.keys)
+            if survivals == len(self.keys) and mutant.label in declared:
+                harmless[mutant.label] = declared[mutant.label]
+            elif survivals:
+                problems.append(f"A mutant survives on {survivals} of the seeds: {mutant.label}")
+        problems += [
+            f"No such mutant survives: {label}" for label in declared if label not in harmless
+        ]
+        self.sandbox.restart()
+        count = len({mistake.id for mistake in first.spec.mistakes})
+        return ExerciseAudit(name, count, len(all_mutants), harmless, tuple(problems))
+
+    def _right_and_blank(self, key: AnswerKey, name: str) -> Iterator[str]:
+        exercise = key.exercises[name]
+        for label, program in self.right_answers.items():
+            runner = SandboxedAnswers(key, program, self.sandbox).runner(exercise, ())
+            try:
+                result = mark(exercise, runner).result
+                shown = runner([case.request for case in exercise.contract.cases]).outcomes
+            except Stopped as stopped:
+                yield f"The right answer in {label} is stopped: {stopped}"
+                continue
+            if result.status != "passed":
+                failed = [check.description for check in result.checks if not check.passed]
+                yield f"The right answer in {label} loses marks: {failed + result.mistakes}"
+            trials = zip(exercise.contract.cases, shown, strict=True)
+            if not all(case.accepts(outcome) for case, outcome in trials):
+                yield f"The right answer in {label} fails a visible case"
+        blank = mark(exercise, SandboxedAnswers(key, self.stub, self.sandbox).runner(exercise, ()))
+        if blank.result.score or self.stub.attempted(name):
+            yield "The released stub counts as an attempt"
+
+    def _in_the_notebook(self, name: str) -> Iterator[str]:
+        key = self.keys[0]
+        exercise, contract = key.exercises[name], self.visible.contract(name)
+        catalogue = self.visible.catalogue(name)
+        requests = [case.request for case in contract.cases]
+        for mistake in None, *exercise.spec.mistakes:
+            answer = exercise.answer_with([mistake] if mistake else [])
+            runner = in_this_process(exercise, key.define_references() | {name: answer})
+            outcomes = runner([*requests, *contract.probes]).outcomes
+            shown = outcomes[: len(requests)]
+            passes = all(case.accepts(got) for case, got in zip(contract.cases, shown, strict=True))
+            named = [*diagnose(contract.cases, shown, catalogue).ids, *breaches_in(outcomes)]
+            if mistake is None and not passes:
+                yield "The reference fails in the notebook"
+            # A mistake that only a large input shows passes there; it must not get another's name.
+            elif mistake and (named or not passes) and not _is_named(mistake, named):
+                yield f"In the notebook, {_label(mistake)} is named {named}"
+
+    def _survives(self, key: AnswerKey, name: str, mutant: Mutant) -> bool:
+        exercise = key.exercises[name]
+        statements = (*map(as_code, key.references.needed_by(name)), Code(mutant.source, "<m>", 1))
+
+        def runner(requests: Any) -> Any:
+            return self.sandbox.run(
+                Order(Definitions(statements), (*requests,), exercise.spec.rules)
+            )
+
+        try:
+            return mark(exercise, runner).result.status == "passed"
+        except Stopped:
+            return False
+
+
+def _broken_links(exercise: ExerciseKey) -> Iterator[str]:
+    if exercise.contract.section is None:
+        yield f"The book has no heading labelled '{exercise.spec.see}'"
+    labels = (m.see for m in exercise.spec.mistakes if not exercise.contract.findings[m.id].section)
+    for label in sorted(set(labels) - {exercise.spec.see}):
+        yield f"The book has no heading labelled '{label}'"
+
+
+def _mistakes(key: AnswerKey, name: str) -> Iterator[str]:
+    exercise = key.exercises[name]
+    for mistake in exercise.spec.mistakes:
+        results = mark_planted(key, name, exercise.answer_with([mistake]))
+        own = results.pop(name)
+        if own.score == own.max_score:
+            yield f"{_label(mistake)} gets full marks"
+        elif not _is_named(mistake, own.mistakes):
+            yield f"{_label(mistake)} is named {own.mistakes}"
+        for other, result in results.items():
+            if result.status != "passed":
+                yield f"{_label(mistake)} also costs marks in {other}"
+
+
+def _constants(key: AnswerKey, name: str) -> Iterator[str]:
+    exercise = key.exercises[name]
+    right = exercise.answer_with(())
+    expected = [
+        case.accepted[0].value for case in exercise.evidence[:: len(exercise.evidence) // 4 or 1]
+    ]
+    answers = {f"Always {value!r:.40}": _always(value) for value in (None, 0, 1, 0.5, *expected)}
+    answers |= {f"The right shape full of {n}": _filled(right, n) for n in (0, 1)}
+    for label, answer in answers.items():
+        runner = in_this_process(exercise, key.define_references() | {name: answer})
+        if score := mark(exercise, runner).result.score:
+            yield f"{label} earns {score:g}"
+
+
+def _always(value: Any) -> Answer:
+    return lambda *args, **kwargs: value
+
+
+def _filled(right: Answer, number: int) -> Answer:
+    def fill(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: fill(item) for key, item in value.items()}
+        return [fill(item) for item in value] if isinstance(value, list) else number
+
+    return lambda *args, **kwargs: fill(plain(right(*args, **kwargs)))
+
+
+def _is_named(mistake: Mistake, named: Sequence[str]) -> bool:
+    return mistake.id in named and all(id == mistake.id or id in COSTS for id in named)
+
+
+def _label(mistake: Mistake) -> str:
+    return f"'{mistake.id}' ({mistake.answer.__name__})"

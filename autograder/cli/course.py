@@ -1,0 +1,92 @@
+"""The commands that prepare a course."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.options import AssignmentsArgument, CourseOption, say
+from autograder.course import Course
+from autograder.errors import CourseError
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")]) -> None:
+    """Copy the whole course into a folder of your own."""
+    from autograder.publishing.new_course import new_course
+
+    say(f"The course is in {new_course(folder).root}. Keep it private: it holds the solutions.")
+
+
+def data(course: CourseOption = Path()) -> None:
+    """Download and verify CIFAR-10 and MNIST."""
+    from coursekit.downloads import CIFAR10, MNIST, DataError, ensure
+
+    problems = []
+    for data_set in CIFAR10, MNIST:
+        try:
+            paths = [ensure(data_set, name) for name in data_set.files]
+            say(f"{data_set.name} is complete in {paths[0].parent}")
+        except DataError as error:
+            problems.append(str(error))
+    if problems:
+        raise CourseError("\n\n".join(problems))
+
+
+def release(
+    assignment: AssignmentsArgument = None,
+    kit: Annotated[
+        Path | None, typer.Option(metavar="ZIP", help="Also pack all that a student needs.")
+    ] = None,
+    course: CourseOption = Path(),
+) -> None:
+    """Write the students' notebooks to assignments/, and enter them in the gradebook."""
+    from autograder.publishing import release as releasing
+    from autograder.publishing.kit import write_kit
+
+    opened = Course.open(course)
+    names = [assignment] if assignment else opened.assignments
+    with opened.locked():
+        for name in names:
+            releasing.release(opened, name)
+            say(f"Released {opened.released(name)}")
+    if kit:
+        write_kit(opened, names, kit)
+        say(f"The students' kit is {kit}")
+
+
+def audit(
+    assignment: AssignmentsArgument = None,
+    seeds: Annotated[int, typer.Option(min=1, help="How many sets of inputs to try.")] = 3,
+    exercise: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only this one. May be repeated.")
+    ] = None,
+    course: CourseOption = Path(),
+) -> None:
+    """Prove the checks: right answers pass, wrong ones fail and are named."""
+    from autograder.audit import assignment as auditing
+
+    opened = Course.open(course)
+    if exercise and not assignment:
+        raise CourseError("--exercise needs the assignment's name.")
+    problems = 0
+    for name in [assignment] if assignment else opened.assignments:
+        done = []
+        for one in auditing.audit(opened, name, seeds, exercise or ()):
+            done.append(one)
+            verdict = "FAILED" if one.problems else "clean"
+            say(f"{verdict:6}  {one.name}: {one.mistakes} mistakes, {one.mutants} mutants")
+            for label, reason in one.harmless.items():
+                say(f"          harmless: {label}: {reason}")
+            for problem in one.problems:
+                say(f"          PROBLEM: {problem}")
+        found = sum(len(one.problems) for one in done)
+        say(
+            f"{name}: {len(done)} exercises, {sum(one.mistakes for one in done)} mistakes, "
+            f"{sum(one.mutants for one in done)} mutants "
+            f"({sum(len(one.harmless) for one in done)} harmless), {seeds} seeds: {found} problems"
+        )
+        problems += found
+    raise typer.Exit(1 if problems else 0)
+
+
+COMMANDS = [init, data, release, audit]

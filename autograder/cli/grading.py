@@ -1,0 +1,155 @@
+"""The commands that grade."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import nullcontext
+from pathlib import Path
+from textwrap import indent
+from typing import Annotated, TypeVar
+
+import typer
+
+from autograder.cli.options import AssignmentArgument, CourseOption, say, warn
+from autograder.course import Course
+from autograder.errors import CourseError
+
+T = TypeVar("T")
+
+UnconfinedOption = Annotated[
+    bool, typer.Option("--unconfined", help="Go on where students' code cannot be confined.")
+]
+
+
+def check(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A notebook, a script or a zip.")],
+    assignment: Annotated[
+        str | None, typer.Option(metavar="A", help="Default: the one that the file answers.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    course: CourseOption = Path(),
+) -> None:
+    """Give full feedback on your own file. Records nothing; exits 1 below full marks."""
+    from autograder.grading.single import check_file
+
+    result = check_file(Course.open(course), file, assignment)
+    if as_json:
+        print(json.dumps(result.as_json(), indent=2))
+    else:
+        for note in result.notes:
+            say(note)
+        for name, exercise in result.exercises.items():
+            status = exercise.status.replace("_", " ")
+            say(f"{exercise.score:5g} / {exercise.max_score:<3g} {name}: {status}")
+            if exercise.status != "not_attempted" and exercise.message:
+                say(indent(exercise.message, " " * 12) + "\n")
+        if result.exercises:
+            automatic = sum(exercise.max_score for exercise in result.exercises.values())
+            say(f"{result.automatic_score:g} of {automatic:g} automatic marks.")
+    statuses = {exercise.status for exercise in result.exercises.values()}
+    raise typer.Exit(0 if statuses == {"passed"} else 1)
+
+
+def grade(
+    assignment: AssignmentArgument,
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[PATH]...",
+            help="An LMS zip, or a folder of STUDENT/ or STUDENT.ipynb. Default: submitted/.",
+        ),
+    ] = None,
+    roster: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="The class list, to know who is missing.")
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Default: one for each core.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show whose marks would move, and record nothing.")
+    ] = False,
+    unconfined: UnconfinedOption = False,
+    course: CourseOption = Path(),
+) -> None:
+    """Take submissions in, grade them, record the grades and write feedback."""
+    from autograder.grading.batch import grade_class
+    from autograder.grading.plan import prepare
+    from autograder.grading.pool import usable_cores
+    from autograder.grading.preview import preview, spare_copy
+    from autograder.lms.store import submissions, take_in
+
+    opened = Course.open(course)
+    with opened.locked():
+        setting, master = prepare(opened, assignment, unconfined=unconfined)
+        with spare_copy(opened) if dry_run else nullcontext(opened) as store:
+            for message in take_in(store, assignment, paths or [], roster):
+                say(message)
+            if not (found := submissions(store, assignment)):
+                raise CourseError(f"Nothing is handed in for {assignment}. Give a download's path.")
+            if dry_run:
+                moves = preview(setting, master, found, jobs or usable_cores(), _progress)
+                for move in moves:
+                    say(f"{move.student}: {move.before} -> {move.after}")
+                    for reason in move.reasons:
+                        say(f"    {reason}")
+                say(f"{len(moves)} of {len(found)} would change. Nothing was recorded.")
+                return
+            tally = grade_class(setting, master, found, jobs or usable_cores(), _progress)
+    say(f"{tally.graded_now} worked on now, {tally.unchanged} unchanged.")
+    _sum_up(opened, assignment, {one.student for one in found})
+
+
+def settle(
+    assignment: AssignmentArgument,
+    student: Annotated[str, typer.Argument(metavar="STUDENT", help="An id, login or email.")],
+    file: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Grade this one of the student's files.")
+    ] = None,
+    mark: Annotated[float | None, typer.Option(metavar="N", help="Give this total.")] = None,
+    unconfined: UnconfinedOption = False,
+    course: CourseOption = Path(),
+) -> None:
+    """Settle a case that needs review. With neither option, undo an earlier decision."""
+    from autograder.grading import settling
+    from autograder.grading.batch import grade_class
+    from autograder.grading.plan import prepare
+
+    if file is not None and mark is not None:
+        raise CourseError("Give --file or --mark, not both.")
+    opened = Course.open(course)
+    with opened.locked():
+        setting, master = prepare(opened, assignment, unconfined=unconfined or mark is not None)
+        submission = settling.settle(opened, master, student, file, mark)
+        grade_class(setting, master, [submission], 1)
+    _sum_up(opened, assignment, {submission.student})
+
+
+def _progress(items: Iterable[T], total: int) -> Iterable[T]:
+    if not sys.stderr.isatty():
+        return items
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(items, "Grading", total, console=Console(stderr=True), refresh_per_second=2)
+
+
+def _sum_up(course: Course, assignment: str, students: set[str]) -> None:
+    from autograder.records import read_results
+
+    results = [result for result in read_results(course, assignment) if result.student in students]
+    for result in results:
+        if result.status == "needs_review":
+            warn(f"{result.student} needs review: {result.notes[0]}")
+    counts = Counter(result.status for result in results)
+    line = "{graded} graded, {needs_review} to review, {missing} missing.".format_map(counts)
+    if scores := [result.score for result in results if result.score is not None]:
+        line += f" Mean so far: {sum(scores) / len(scores):.1f} of {results[0].max_score:g}."
+    say(f"{line} Feedback is in {course.root / 'feedback'}")
+    if counts["needs_review"]:
+        say(f"Settle each with: autograder settle {assignment} STUDENT --file NAME (or --mark N)")
+    if unmarked := sum(bool(result.unmarked) for result in results):
+        say(f"{unmarked} have written answers to mark in formgrader.")
+
+
+COMMANDS = [check, grade, settle]

@@ -1,0 +1,1 @@
+"""From files to recorded grades: one submission, then a class."""

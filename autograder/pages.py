@@ -1,0 +1,24 @@
+"""The template engine of the HTML pages. Whatever it is given stays text."""
+
+from functools import cache
+
+import jinja2
+from markupsafe import Markup
+
+from coursekit.checking.display import with_code
+from coursekit.checking.values import readable
+
+
+@cache
+def template(package: str, name: str) -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(package, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["with_code"] = lambda text: Markup(with_code(text))
+    environment.filters["points"] = lambda number: f"{round(number, 2):g}"
+    environment.filters["readable"] = readable
+    return environment.get_template(name)

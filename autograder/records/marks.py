@@ -1,0 +1,95 @@
+"""What markers have entered in formgrader, and how it joins a result."""
+
+import sqlite3
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from operator import itemgetter
+
+from autograder.master import TEST_PREFIX
+from autograder.results import Result
+
+_ENTRIES = """
+SELECT submitted.student_id, cell.name, {columns}
+FROM submitted_assignment AS submitted
+JOIN assignment ON assignment.id = submitted.assignment_id
+JOIN submitted_notebook AS notebook ON notebook.assignment_id = submitted.id
+JOIN {table} AS entry ON entry.notebook_id = notebook.id
+JOIN base_cell AS cell ON cell.id = entry.cell_id
+WHERE assignment.name = ? AND {entered}
+"""
+_GRADES = _ENTRIES.format(
+    table="grade",
+    columns="manual_score, extra_credit",
+    entered="(manual_score IS NOT NULL OR extra_credit IS NOT NULL)",
+)
+_COMMENTS = _ENTRIES.format(
+    table="comment", columns="manual_comment", entered="manual_comment != ''"
+)
+_SET_ASIDE = """
+SELECT student, cell, rowid, score, extra_credit, comment FROM autograder_set_aside
+WHERE assignment = ?
+"""
+
+
+@dataclass(frozen=True)
+class Mark:
+    score: float | None = None
+    extra_credit: float | None = None
+    comment: str = ""
+
+    def total(self, automatic: float | None) -> float | None:
+        base = automatic if self.score is None else self.score
+        return None if base is None else base + (self.extra_credit or 0)
+
+
+@dataclass(frozen=True)
+class Marks:
+    """One student's, by the name of the exercise or written question."""
+
+    standing: dict[str, Mark] = field(default_factory=dict)
+    set_aside: dict[str, Mark] = field(default_factory=dict)  # given to an earlier answer
+
+    def applied_to(self, result: Result) -> Result:
+        exercises, written = dict(result.exercises), dict(result.written)
+        notes = list(result.notes)
+        for name, mark in self.standing.items():
+            if exercise := exercises.get(name):
+                score = mark.total(exercise.score) or 0.0
+                if score != exercise.score:
+                    notes.append(f"The marker changed {name} from {exercise.score:g} to {score:g}.")
+                exercises[name] = replace(exercise, score=score, comment=mark.comment)
+            elif answer := written.get(name):
+                written[name] = replace(
+                    answer, score=mark.total(answer.score), comment=mark.comment
+                )
+        for name, mark in self.set_aside.items():
+            if name not in self.standing and name in exercises | written:
+                what = "comment" if mark.score is None else f"mark of {mark.score:g}"
+                notes.append(
+                    f"The answer to {name} has changed, so the {what} given to the earlier one "
+                    "no longer counts. It is flagged for marking again."
+                )
+        return replace(result, exercises=exercises, written=written, notes=tuple(notes))
+
+
+def read_marks(
+    database: sqlite3.Connection, assignment: str, student: str | None = None
+) -> defaultdict[str, Marks]:
+    """By student: everyone's, or only that student's."""
+
+    def rows(query: str, column: str) -> sqlite3.Cursor:
+        if student is None:
+            return database.execute(query, (assignment,))
+        return database.execute(f"{query} AND {column} = ?", (assignment, student))
+
+    marks: defaultdict[str, Marks] = defaultdict(Marks)
+    if not database.execute("SELECT 1 FROM autograder_assignment").fetchone():
+        return marks  # nbgrader's tables may not exist
+    for who, cell, score, extra_credit in sorted(rows(_GRADES, "student_id"), key=itemgetter(0, 1)):
+        marks[who].standing[cell.removeprefix(TEST_PREFIX)] = Mark(score, extra_credit)
+    for who, cell, comment in sorted(rows(_COMMENTS, "student_id"), key=itemgetter(0, 1)):
+        standing = marks[who].standing
+        standing[cell] = replace(standing.get(cell, Mark()), comment=comment)
+    for who, cell, _, *entered in sorted(rows(_SET_ASIDE, "student"), key=itemgetter(0, 1, 2)):
+        marks[who].set_aside[cell] = Mark(*entered)
+    return marks
