@@ -63,4 +63,6 @@ def _table(X: ArrayLike) -> np.ndarray:
     rows = np.array(X, dtype=float)
     if rows.ndim != 2 or rows.size == 0:
         raise ValueError(f"X must be a non-empty table (rows, features), not shape {rows.shape}.")
+    if not np.isfinite(rows).all():
+        raise ValueError("X contains NaN or infinity.")
     return rows

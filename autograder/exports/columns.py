@@ -91,7 +91,7 @@ def _maximum(roster: Roster, column: int) -> str:
     sheet = roster.sheet
     if roster.kind == "canvas":
         for row in range(sheet.header_row + 1, len(sheet.rows)):
-            if row not in roster.people and "pointspossible" in map(heading, sheet.rows[row][:3]):
+            if row not in roster.people and "pointspossible" in map(heading, sheet.rows[row]):
                 return sheet.cell(row, column)
     if roster.kind == "moodle":
         headings = list(map(heading, sheet.header))
@@ -103,6 +103,9 @@ def _maximum(roster: Roster, column: int) -> str:
         cells = (
             sheet.cell(row, beside or (column + 1 if translated else None)) for row in roster.people
         )
-        return next(filter(None, cells), "")
+        maxima = sorted(set(cells) - {""})
+        if len(maxima) > 1:
+            raise CourseError(f"{sheet.name} has several maximum grades: {maxima[0]}, {maxima[1]}.")
+        return "".join(maxima)
     found = _ITEM_WITH_MAXIMUM.search(sheet.header[column])
     return found[1] if found else ""

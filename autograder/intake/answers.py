@@ -15,27 +15,35 @@ def written_answers(
     texts = [_squeezed(source_of(cell)) for cell in given]
     ids = [nbgrader_fields(cell).get("grade_id") for cell in given]
     notes = []
+    provided = {"", *texts}
+    own_text = {c for c in work.cells if c.kind != "code" and _squeezed(c.source) not in provided}
     for index, question in enumerate(ids):
         if question not in answers:
             continue
         placeholder = source_of(given[index]).strip()
-        landmarks = set(texts) - {texts[index]}
         marked = [cell for cell in work.cells if cell.grade_id == question]
+        landmarks = provided - {"", texts[index]}
         below = _cells_below(work, texts[index - 1], question, landmarks, set(ids))
-        parts = _texts(sorted(marked + below, key=lambda cell: cell.number), placeholder)
-        if not marked and not below:
-            notes.append(f"No answer to '{question}' was found; see the student's own cells.")
-            continue
+        cells = sorted(marked + [c for c in below if c.kind != "code"], key=lambda c: c.number)
+        own_text.difference_update(cells)
+        parts = _texts(cells, placeholder) or _texts(below, placeholder)
         if len(parts) > 1:
             notes.append(f"The answer to '{question}' is in {len(parts)} cells; all are shown.")
         elif parts and not _texts(marked, placeholder):
             notes.append(f"The answer to '{question}' was found by its place in the notebook.")
-        answers[question] = "\n\n".join(parts)
+        if parts or cells:
+            answers[question] = "\n\n".join(parts)
+
+    for question, answer in answers.items():
+        # A blank earns nothing unseen, so it must be certain: other text may hold the answer.
+        if answer is None or (own_text and not answer):
+            answers[question] = None
+            notes.append(f"No answer to '{question}' was found; see the student's own cells.")
     return answers, tuple(notes)
 
 
 def _squeezed(text: str) -> str:
-    return "".join(text.split())
+    return text.replace(" ", "").replace("\n", "")
 
 
 def _texts(cells: list[Cell], placeholder: str) -> list[str]:
@@ -46,19 +54,19 @@ def _texts(cells: list[Cell], placeholder: str) -> list[str]:
 def _cells_below(
     work: Work, asked: str, question: str, landmarks: set[str], ids: set[str | None]
 ) -> list[Cell]:
-    """The text cells from the question, or its answer cell, to the next provided cell."""
+    """The unmarked cells from the question, or its answer cell, to the next provided cell."""
     found = []
     within = False
     for cell in work.cells:
         text = _squeezed(cell.source)
         if cell.grade_id == question:
             within = True
-        elif asked and text.startswith(asked):
+        elif asked and asked in text:
             within = True
             if text != asked:  # the answer was typed into the question's cell
                 found.append(cell)
-        elif (text and text in landmarks) or (cell.grade_id and cell.grade_id in ids):
+        elif text in landmarks or (cell.grade_id and cell.grade_id in ids):
             within = False
-        elif within and cell.kind != "code":
+        elif within:
             found.append(cell)
     return found

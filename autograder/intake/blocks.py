@@ -1,4 +1,4 @@
-"""Cutting a script that does not parse into its top-level blocks."""
+"""Cutting code that does not parse into its top-level blocks."""
 
 import re
 from collections.abc import Iterator

@@ -11,7 +11,6 @@ from autograder.intake.work import Work
 from autograder.master import Master
 
 _PRINTOUTS = {".pdf": "a PDF", ".html": "an HTML page", ".htm": "an HTML page"}
-_DEFINED = re.compile(r"(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*= *(lambda)?", re.M)
 _CHECKER = re.compile(r"""Checker\(["']([\w-]+)["']""")
 
 
@@ -44,7 +43,6 @@ def sort_out(files: list[File], master: Master) -> tuple[list[Work], list[str]]:
             if alone or (expected and b"NotImplementedError" not in content):
                 refusals.append(mismatch)
             continue
-        check_length(work)
         candidates.append(work)
         if len(candidates) > limits.CANDIDATES:
             raise NeedsReview(f"The limit of {limits.CANDIDATES} files with answers is passed.")
@@ -53,25 +51,21 @@ def sort_out(files: list[File], master: Master) -> tuple[list[Work], list[str]]:
     return candidates, refusals
 
 
-def check_length(work: Work) -> None:
-    if sum(len(cell.source) for cell in work.cells if cell.kind == "code") > limits.CODE_CHARACTERS:
-        raise NeedsReview(
-            f"'{work.filename}' passes the limit of {limits.CODE_CHARACTERS:,} characters of code."
-        )
-
-
 def _mismatch(work: Work, master: Master) -> str | None:
     text = "\n".join(cell.source for cell in work.cells)
-    found = _DEFINED.findall(text)
-    defined = master.exercises.keys() & {a or b for a, b, is_lambda in found if a or is_lambda}
-    assigned = master.exercises.keys() & {variable for _, variable, _ in found}
+    names = "|".join(map(re.escape, master.exercises))
+    defined = set(re.findall(rf"(?:def|class)[ \t]+({names})\b", text))
+    if 2 * len(defined) > len(master.exercises):
+        return None
+    assigned = set(re.findall(rf"^({names})[ \t]*=", text, re.M))
     if 2 * len(defined | assigned) > len(master.exercises):
         return None
     # One assignment's work may well hold a helper that is named like another's exercise.
     checked = _CHECKER.findall(text)
     if checked and master.name not in checked:
         return f"'{work.filename}' is the wrong assignment: '{checked[0]}', not '{master.name}'."
-    if defined or any(cell.grade_id in master.exercises for cell in work.cells):
+    has_lambda = re.search(rf"^({names})[ \t]*= *lambda", text, re.M)
+    if defined or has_lambda or any(cell.grade_id in master.exercises for cell in work.cells):
         return None
     return (
         f"'{work.filename}' defines no exercise of '{master.name}'. It may be the wrong assignment."

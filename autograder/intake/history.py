@@ -91,6 +91,7 @@ class Histories:
             return Kind.CODE if origin in self._factories else Kind.VALUE
         key = origin, binding.part, depth
         if key not in self._kinds:
+            self._listing.spend(len(self.binders[origin]))
             kinds = [Kind.IMPORT if origin in BUILTINS else Kind.VALUE]
             for entry in self.binders[origin] if depth else ():
                 other = entry.unit.bindings[origin]
@@ -157,6 +158,7 @@ class Histories:
         return [entry for entry in changers if self._belongs(entry, name, binders[-1])]
 
     def _belongs(self, entry: Entry, name: str, owner: Entry) -> bool:
+        self._listing.spend(len(entry.unit.attached))
         given = {key[1]: value for key, value in entry.unit.attached.items() if key[0] == name}
         replaces = bool(given) and owner.unit.bindings[name].methods.issuperset(given)
         if entry.origin is not owner.origin:
@@ -170,10 +172,21 @@ class Histories:
     def _changers_of(self, name: str) -> list[Entry]:
         """Statements that change a value themselves, or through a function of the student's."""
         # A cache that an answer's helper fills needs no filling by earlier calls.
-        setters = _reachable(self._setters[name], self._readers) - self._used_by_answers
+        setters = self._reachable(self._setters[name], self._readers) - self._used_by_answers
+        self._listing.spend(sum(len(self._callers[setter]) for setter in setters))
         calling = [entry for setter in setters for entry in self._callers[setter]]
         found = _in_order([*self.changers[name], *calling, *self._handed[name]])
         return _first_of(*_by_origin(found, released_too=False))
+
+    def _reachable(self, starts: Iterable[str], edges: dict[str, list[str]]) -> set[str]:
+        found, waiting = set(starts), list(starts)
+        while waiting:
+            neighbours = edges[waiting.pop()]
+            self._listing.spend(len(neighbours))
+            fresh = set(neighbours) - found
+            found |= fresh
+            waiting += fresh
+        return found
 
     def _is_trial(self, entry: Entry) -> bool:
         """Whether a statement runs an exercise."""
@@ -182,12 +195,14 @@ class Histories:
 
     @cached_property
     def _functions(self) -> list[tuple[str, Entry]]:
-        return [
+        functions = [
             (name, entry)
             for entry in self._listing.entries
             for name, binding in entry.unit.bindings.items()
             if binding.kind is Kind.CODE
         ]
+        self._listing.spend(sum(len(entry.unit.names.later.reads) for _, entry in functions))
+        return functions
 
     @cached_property
     def _factories(self) -> set[str]:
@@ -218,12 +233,12 @@ class Histories:
 
     @cached_property
     def _using_exercises(self) -> set[str]:
-        return _reachable(self._exercises, self._readers)
+        return self._reachable(self._exercises, self._readers)
 
     @cached_property
     def _used_by_answers(self) -> set[str]:
         reads = _grouped((n, r) for n, e in self._functions for r in e.unit.names.later.reads)
-        return _reachable(self._exercises, reads)
+        return self._reachable(self._exercises, reads)
 
 
 def _by_origin(entries: list[Entry], released_too: bool = True) -> list[list[Entry]]:
@@ -251,12 +266,3 @@ def _grouped(pairs: Iterable[tuple[str, object]]) -> dict[str, list]:
     for key, value in pairs:
         groups[key].append(value)
     return groups
-
-
-def _reachable(starts: Iterable[str], edges: dict[str, list[str]]) -> set[str]:
-    found, waiting = set(starts), list(starts)
-    while waiting:
-        fresh = set(edges[waiting.pop()]) - found
-        found |= fresh
-        waiting += fresh
-    return found

@@ -11,7 +11,9 @@ ARCHIVE_DEPTH = 3  # a zip in a zip in a zip
 CANDIDATES = 20  # files that hold answers
 JSON_VALUES = 2_000_000
 CELLS = 5_000
-CODE_CHARACTERS = 1_000_000  # all code cells together
+CODE_CHARACTERS = 1_000_000  # all cells and modules together
+MAGICS = 1_000  # lines that look like a magic or a shell command
+LINKS = 200_000  # between the names that answers need and the statements that touch them
 
 # Past one of these the marker's copy is cut.
 SHOWN_SOURCE_CHARACTERS = 100_000  # one cell
@@ -19,5 +21,5 @@ SHOWN_OUTPUT_CHARACTERS = 5_000  # one output
 SHOWN_OUTPUTS = 20  # one cell
 SHOWN_OUTPUT_BYTES = 5 * MB  # one notebook, pictures included
 
-# Past this a cell is not searched for magics, which takes a pass over it for each one.
-MAGIC_CHARACTERS = 2_000_000  # the cell's length times its lines that look like magics
+# IPython passes over a top-level block once for each magic in it. Past this it is not asked to.
+MAGIC_CHARACTERS = 100_000  # the block's length times its magics

@@ -5,7 +5,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
+from autograder.errors import NeedsReview
 from autograder.intake import limits
+from autograder.intake.magics import count_magics
 from autograder.intake.modules import linked, module_of
 from autograder.intake.parsing import (
     Broken,
@@ -45,6 +47,15 @@ class Listing:
     with_magics: list[Cell] = field(default_factory=list)
     stubs: dict[str, Binding] = field(default_factory=dict)  # as released
     attributes: set[str] = field(default_factory=set)  # every word after a dot in the work
+    links: int = 0
+
+    def spend(self, links: int) -> None:
+        """Counts work that could grow with the square of the code's length."""
+        self.links += links
+        if self.links > limits.LINKS:
+            raise NeedsReview(
+                f"The code passes the limit of {limits.LINKS:,} links between names and statements."
+            )
 
     def add(self, units: Collection[Unit], cell: Cell, origin: Origin) -> None:
         last = len(self.entries) + len(units) - 1
@@ -62,9 +73,7 @@ def listing_of(work: Work, exercises: Collection[str], released: Notebook) -> Li
     listing.add(provided.units, Cell(0, "code", ""), Origin.RELEASED)
     cells = list(_parsed_cells(work, exercises, set(map(source_of, released["cells"]))))
     for _, parsed in cells:
-        for unit in parsed.units:
-            if unit.source not in provided.experiments:
-                listing.attributes |= unit.names.attributes
+        listing.attributes.update(*(unit.names.attributes for unit in parsed.units))
 
     members: dict[str, set[str]] = {}
     for cell, parsed in cells:
@@ -73,7 +82,8 @@ def listing_of(work: Work, exercises: Collection[str], released: Notebook) -> Li
             members.setdefault(module, set()).update(bound & listing.attributes)
 
     for cell, parsed in cells:
-        kept = (unit for unit in parsed.units if unit.source not in provided.experiments)
+        kept = [unit for unit in parsed.units if unit.source not in provided.experiments]
+        listing.spend(sum(len(members.get(unit.module or "", ())) for unit in kept))
         units = [link for unit in kept for link in linked(unit, members)]
         listing.add(units, cell, Origin.CODE if cell.kind == "code" else Origin.TEXT)
         listing.broken += [(cell, broken) for broken in parsed.broken]
@@ -86,17 +96,26 @@ def _parsed_cells(
 ) -> Iterator[tuple[Cell, Parsed]]:
     """The code cells, and the text cells that turn out to be code."""
     quote = any(postpones_annotations(cell.source) for cell in work.cells)
-    text_allowance = limits.CODE_CHARACTERS
+    for cell, source in _sources(work, exercises, given):
+        parse = parse_cell if cell.number else parse_script
+        parsed = parse(source, quote_annotations=quote)
+        if cell.kind == "code" or cell.grade_id in exercises or not parsed.broken:
+            yield cell, replace(parsed, has_magics=False) if source in given else parsed
+
+
+def _sources(work: Work, exercises: Collection[str], given: set[str]) -> list[tuple[Cell, str]]:
+    sources = []
     for cell in work.cells:
-        is_answer = cell.grade_id in exercises
         if cell.kind == "code":
-            parse = parse_cell if cell.number else parse_script
-            parsed = parse(cell.source, quote_annotations=quote)
-            yield cell, replace(parsed, has_magics=False) if cell.source in given else parsed
-        elif is_answer or (cell.source not in given and _LOOKS_LIKE_CODE.search(cell.source)):
-            text_allowance -= len(cell.source)
-            if text_allowance >= 0:
-                source = _FENCE.sub("", cell.source) if is_answer else cell.source
-                parsed = parse_cell(source, quote_annotations=quote)
-                if is_answer or not parsed.broken:
-                    yield cell, parsed
+            sources.append((cell, cell.source))
+        elif cell.grade_id in exercises:
+            sources.append((cell, _FENCE.sub("", cell.source)))
+        elif cell.source not in given and _LOOKS_LIKE_CODE.search(cell.source):
+            sources.append((cell, cell.source))
+    if sum(len(source) for _, source in sources) > limits.CODE_CHARACTERS:
+        raise NeedsReview(
+            f"'{work.filename}' passes the limit of {limits.CODE_CHARACTERS:,} characters of code."
+        )
+    if sum(count_magics(source) for _, source in sources if source not in given) > limits.MAGICS:
+        raise NeedsReview(f"'{work.filename}' passes the limit of {limits.MAGICS:,} magics.")
+    return sources

@@ -4,11 +4,13 @@ import ast
 import re
 
 from autograder.intake import limits
+from autograder.intake.blocks import top_level_blocks
 
 _RUN_THEIR_BODY = ("time", "timeit", "capture", "prun", "writefile", "file", "python", "python3")
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*(%%(\w+).*)")
 _TIMED_LINE = re.compile(r"^([ \t]*+(?:[\w, ]++= *)?)%time +", re.M)
-_SUSPECT = re.compile(r"^[ \t]*(?:[%!?]|>>>|In \[)|= *[%!]|\?$|\A\n*+[ \t]", re.M)
+_MAGIC_LINE = re.compile(r"^[ \t]*+(?:[%!?]|[\w, ]++= *[%!]|[\w.*]++\?)", re.M)
+_PASTED = re.compile(r"\n*+(?:[ \t]|>>>|In \[)")  # indented as a whole, or with prompts
 _COLAB_CELL = re.compile(
     r"^(# Commented out IPython magic.*\n)# %%(\w+).*\n((?:#.*(?:\n|\Z))*)", re.M
 )
@@ -22,20 +24,30 @@ def cell_body(source: str) -> str:
     return source[: magic.start(1)] + source[magic.end(1) :] if magic[2] in _RUN_THEIR_BODY else ""
 
 
+def count_magics(source: str) -> int:
+    return len(_MAGIC_LINE.findall(source))
+
+
 def without_magics(source: str) -> str:
     """Plain Python for a cell that does not parse: magics become calls of `get_ipython()`."""
     source = _TIMED_LINE.sub(r"\1", source)
-    if not 0 < len(_SUSPECT.findall(source)) * len(source) <= limits.MAGIC_CHARACTERS:
+    if _PASTED.match(source):
+        return _transformed(source)
+    blocks = (block for block, _ in top_level_blocks(source))
+    return "".join(_transformed(block) if count_magics(block) else block for block in blocks)
+
+
+def _transformed(source: str) -> str:
+    if count_magics(source) * len(source) > limits.MAGIC_CHARACTERS:
         return source
     from IPython.core.inputtransformer2 import TransformerManager
 
-    manager = TransformerManager()
-    manager.cleanup_transforms = manager.cleanup_transforms[1:]  # keeps leading empty lines
-    code = source.lstrip("\n")
+    code = source.lstrip("\n")  # IPython would drop these lines
     try:
-        return source.removesuffix(code) + manager.transform_cell(code)
+        plain = source.removesuffix(code) + TransformerManager().transform_cell(code)
     except Exception:  # IPython itself reports whatever this raises as an error in the cell
         return source
+    return plain + "\n" * (source.count("\n") - plain.count("\n"))
 
 
 def uncommented(script: str) -> str:

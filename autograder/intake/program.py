@@ -25,13 +25,15 @@ class Statement:
 
 
 class Program:
+    """Making one raises NeedsReview if the code is too entangled to follow."""
+
     def __init__(self, work: Work, master: Master, released: Notebook) -> None:
         self._work = work
         self.exercises = tuple(master.exercises)
         self._listing = listing_of(work, master.exercises, released)
         self._histories = Histories(self._listing, master.exercises)
         self._slicer = Slicer(self._histories, master.exercises, work.is_script)
-        self._slices: dict[str, Slice] = {}
+        self._slices = {name: self._slicer.slice(name) for name in master.exercises}
 
     def attempted(self, name: str) -> bool:
         """False if there is no definition, or only an untouched stub."""
@@ -45,7 +47,7 @@ class Program:
         if not self._is_written(name):
             found = self._broken_answer(name)
             return _syntax_error(*found) if found else None
-        missing = self._slice(name).undefined - BUILTINS
+        missing = self._slices[name].undefined - BUILTINS
         for cell, broken in self._listing.broken:
             if lost := sorted(missing & broken.binds):
                 return f"{_syntax_error(cell, broken)} That leaves {quoted(lost)} undefined."
@@ -55,7 +57,7 @@ class Program:
         """The student's definition with its own helpers, or the text that does not parse."""
         if not self._is_written(name) and (found := self._broken_answer(name)):
             return found[1].source.strip("\n")
-        entries = sorted(self._slice(name).now, key=lambda entry: entry.position)
+        entries = sorted(self._slices[name].now, key=lambda entry: entry.position)
         own = [e for e in entries if e.origin is not Origin.RELEASED and not e.unit.module]
         return "\n\n\n".join(entry.unit.source for entry in own)
 
@@ -70,7 +72,7 @@ class Program:
         """What must run, in order, to define `name`. The exercises in `without` are supplied."""
         if name in without:
             return ()
-        slices = [self._slice(other) for other in self._reached(name, without)]
+        slices = [self._slices[other] for other in self._reached(name, without)]
         return tuple(_statement(entry, without) for entry in running_order(slices))
 
     def uses(self, name: str) -> frozenset[str]:
@@ -81,7 +83,7 @@ class Program:
     def notes(self) -> tuple[str, ...]:
         """Every repair and choice made on the way. A tidy notebook has none."""
         notes = [note for name in self.exercises for note in self._notes_on(name)]
-        needed = {entry for name in self.exercises for entry in self._slice(name).now}
+        needed = {entry for name in self.exercises for entry in self._slices[name].now}
         entries = sorted(needed, key=lambda entry: entry.position)
         supplied = [entry.unit for entry in entries if entry.origin is Origin.RELEASED]
         if given := [n for u in supplied for n in [*map(".".join, u.attached)] or u.bindings]:
@@ -102,7 +104,7 @@ class Program:
         if not self._is_written(name):
             return
         used = self._histories.of(name).binders[-1]
-        others = [e for e in self._histories.binders[name] if e not in self._slice(name).now]
+        others = [e for e in self._histories.binders[name] if e not in self._slices[name].now]
         copies = [e for e in others if self._histories.kind(name, e) is Kind.CODE]
         where = place(used.cell.number, used.unit.line)
         if copies or self._broken_answer(name):
@@ -127,15 +129,10 @@ class Program:
             )
         ]
 
-    def _slice(self, name: str) -> Slice:
-        if name not in self._slices:
-            self._slices[name] = self._slicer.slice(name)
-        return self._slices[name]
-
     def _reached(self, name: str, without: Collection[str]) -> list[str]:
         names = [name]
         for reached in names:
-            names += sorted(self._slice(reached).exercises.difference(names, without))
+            names += sorted(self._slices[reached].exercises.difference(names, without))
         return names
 
     def _is_written(self, name: str) -> bool:

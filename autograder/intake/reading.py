@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.errors import NeedsReview
 from autograder.intake import limits
 from autograder.intake.archives import File
-from autograder.intake.candidates import check_length, sort_out
+from autograder.intake.candidates import sort_out
 from autograder.intake.choosing import choose
 from autograder.intake.finding import files_at, within
 from autograder.intake.formats import script_text, work_of
@@ -39,8 +39,7 @@ def read_work(path: Path, master: Master, released: Notebook, chosen: str | None
     modules = _modules_beside(work, files)
     notes += [f"Used '{module.module}.py', which the work imports." for module in modules]
     notes += [*work.notes, *_changed_tests(work, released)]
-    check_length(work := replace(work, cells=(*modules, *work.cells), notes=tuple(notes)))
-    return work
+    return replace(work, cells=(*modules, *work.cells), notes=tuple(notes))
 
 
 def guess_assignment(path: Path, masters: list[Master]) -> Master:
@@ -68,7 +67,6 @@ def _modules_beside(work: Work, files: list[File]) -> list[Cell]:
             if file := scripts.pop(posixpath.join(folder, f"{module}.py"), None):
                 source = script_text(within(limits.CODE_CHARACTERS, file).read())
                 importers.append(Cell(0, "code", source, module=module))
-                check_length(replace(work, cells=tuple(importers)))
     return [cell for cell in reversed(importers) if cell.module]
 
 

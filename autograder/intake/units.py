@@ -125,7 +125,7 @@ def _unit(node: ast.stmt, text: Text, quote_annotations: bool, in_main: bool) ->
     for statement in names.inner_imports:
         used = [a for a in statement.names if imported_name(a) in names.mentioned]
         if len(used) < len(statement.names):
-            dropped += [a.name for a in statement.names if a not in used]
+            dropped += [a.name for a in statement.names if imported_name(a) not in names.mentioned]
             edits.append((statement, _import_of(statement, used)))
     if quote_annotations:
         edits += [(hint, repr(text.of(hint))) for hint in names.annotations]

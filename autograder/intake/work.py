@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cell:
     number: int  # from 1, counting every cell; a script is the single cell 0
     kind: str  # code, markdown or raw

@@ -59,17 +59,17 @@ class Enrolment:
         matches = match(rows, {s: [_label(s), *k.senders] for s, k in active.items()}, SURE)
         self._match_the_rest(matches, rows, _described(active), SURE)
         self._match_the_rest(matches, rows, {s: k.senders for s, k in active.items()})
-        idle = {s: known for s, known in self.students.items() if not known.senders}
-        self._match_the_rest(matches, rows, _described(idle), SURE)
-        earlier = {student: known.listed for student, known in self.students.items()}
-        for student in idle.keys() - set(matches.found.values()):
-            del self.students[student]
         self._doubts = [
             f"Cannot tell whether {people[row]} is {' or '.join(students)}, as more than one "
             "person fits. Give the roster an 'id' column that holds these ids."
             for row, students in matches.doubtful.items()
             if row not in matches.found
         ]
+        idle = {s: known for s, known in self.students.items() if not known.senders}
+        self._match_the_rest(matches, rows, _described(idle), SURE)
+        earlier = {student: known.listed for student, known in self.students.items()}
+        for student in idle.keys() - set(matches.found.values()):
+            del self.students[student]
         ids = self._admit(people, matches)
         for known in self.students.values():
             known.listed = None

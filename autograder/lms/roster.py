@@ -34,7 +34,8 @@ _MEANINGS = {
 }
 _ID_KINDS: tuple[IdKind, ...] = ("label", "canvas", "moodle", "login", "number")
 _PARTICIPANT = re.compile(r"(?:\D{1,40} |\D{8,40})([0-9]{1,20})")
-_CANVAS_SETTINGS = ("pointspossible", "manualposting", "muted")
+# Canvas's rows of settings, and what people add below a table.
+_NOT_PEOPLE = {"", "pointspossible", "manualposting", "muted", "total", "totals", "average"}
 
 
 @dataclass(frozen=True)
@@ -65,10 +66,7 @@ def read_roster(path: Path) -> Roster:
                 f"Put quotes around a name that holds '{sheet.delimiter}'."
             )
         person = _person(sheet, row, columns)
-        is_setting = (
-            kind == "canvas" and not person.ids and heading(person.name) in _CANVAS_SETTINGS
-        )
-        if (person.name or person.email or person.ids) and not is_setting:
+        if _is_somebody(person) and (kind != "moodle" or "moodle" in person.ids):
             people[row] = person
     if not people:
         raise CourseError(f"{sheet.name} lists nobody below its headings.")
@@ -109,7 +107,7 @@ def _layout(
     if column is None and "submitted" in columns and len(headings) > 5:
         column = 0
     cells = [cell for row in body if (cell := sheet.cell(row, column))]
-    if column is not None and cells and all(map(_PARTICIPANT.fullmatch, cells)):
+    if column is not None and 2 * sum(bool(_PARTICIPANT.fullmatch(c)) for c in cells) > len(cells):
         return "moodle", {k: c for k, c in columns.items() if c != column} | {"moodle": column}
     if column is not None and _MEANINGS.get(headings[column], ("",))[0] == "moodle":
         columns.setdefault("label", column)
@@ -128,8 +126,8 @@ def _person(sheet: Sheet, row: int, columns: dict[str, int]) -> Person:
         name = name or student
     elif student:
         cells["label"] = student
-    if participant := _PARTICIPANT.fullmatch(cells["moodle"]):
-        cells["moodle"] = participant[1]
+    participant = _PARTICIPANT.fullmatch(cells["moodle"])
+    cells["moodle"] = participant[1] if participant else ""
     ids = {}
     for kind in _ID_KINDS:
         if re.fullmatch(r"\d[.,]?\d*E\+\d+", cells[kind], re.IGNORECASE):
@@ -142,6 +140,12 @@ def _person(sheet: Sheet, row: int, columns: dict[str, int]) -> Person:
             ids[kind] = value.lstrip("0") or value if kind in ("canvas", "moodle") else value
     email = cells["email"] if "@" in cells["email"] else ""
     return Person(name, email, ids, cells["group"], cells["submitted"].strip("-"))
+
+
+def _is_somebody(person: Person) -> bool:
+    return not _NOT_PEOPLE.issuperset(
+        map(heading, [person.name, person.email, *person.ids.values()])
+    )
 
 
 def _refuse_clashes(sheet: Sheet, people: dict[int, Person]) -> None:

@@ -59,6 +59,8 @@ ANSWERS = {
     "below the placeholder": ([BLANK, text("So.")], "So.", True),
     "without metadata": ([text("So."), cell("2 * 2"), text("And so.")], "So.\n\nAnd so.", True),
     "blank without metadata": ([text("YOUR ANSWER HERE")], "", False),
+    "in a comment below": ([BLANK, cell("# So.")], "# So.", True),
+    "perhaps elsewhere": ([BLANK, text("## The end"), text("1. So.")], None, True),
     "deleted": ([], None, True),
 }
 

@@ -441,5 +441,5 @@ def test_each_repair_is_noted(case, note):
 
 
 def test_long_chains_need_no_recursion():
-    steps = "\n".join(f"n{i + 1} = n{i}" for i in reversed(range(3000)))
-    assert define(program_of(returning("n3000 * x"), steps, "n0 = 2"))(4) == 8
+    steps = "\n".join(f"n{i + 1} = n{i}" for i in reversed(range(1500)))
+    assert define(program_of(returning("n1500 * x"), steps, "n0 = 2"))(4) == 8

@@ -195,11 +195,15 @@ def test_what_cannot_be_graded_fairly_is_refused_with_its_cause(read, files, rea
         ("CANDIDATES", "2 files with answers"),
         ("JSON_VALUES", "2 JSON values"),
         ("CELLS", "2 cells"),
+        ("LINKS", "2 links"),
+        ("MAGICS", "2 magics"),
         ("CODE_CHARACTERS", "2 characters of code"),
     ],
 )
 def test_each_limit_is_named(read, monkeypatch, limit, named):
-    files = {"a.zip": zipped({f"{name}.ipynb": TIDY for name in "abc"})}
+    files = {
+        "a.zip": zipped({f"{name}.ipynb": saved(solved(setup="%pwd\n" * 3)) for name in "abc"})
+    }
     assert read(files).filename == "a.zip/a.ipynb"
     monkeypatch.setattr(limits, limit, 2)
     with pytest.raises(NeedsReview, match=named):

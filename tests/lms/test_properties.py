@@ -43,7 +43,7 @@ shapes = st.sampled_from(
     ]
 )
 headings = st.sampled_from(
-    ["Student", "ID", "Section", "Identifier", "Name", "Email", "Username", "Group", "Submitted", "Grade", ""]
+    ["Student", "ID", "Section", "Identifier", "Name", "Email", "Username", "Group", "Grade", ""]
 )
 cells = mixed(*',;"\n #=', "ada", "Ada Sample", "007", "7", "Participant 1", "a@example.edu")
 rosters = st.tuples(

@@ -25,6 +25,7 @@ VARIANTS = {
     "empty columns": lambda rows: table([["", *row, "", ""] for row in rows]),
     "ragged": lambda rows: table(rows).replace(",\r\n", "\r\n"),
     "reordered": lambda rows: table([row[::-1] for row in rows]),
+    "total row": lambda rows: table([*rows, ["Total"]]),
     "header repeated": lambda rows: table([*rows[:4], rows[0], *rows[4:]]),
 }
 

@@ -81,7 +81,7 @@ def _(*inputs):
     return way.ONE_SCALE_FOR_ALL(*inputs)
 
 
-@mistake("constant-feature-divides-by-zero", SCALED_CV)
+@mistake("constant-feature-divides-by-zero", SCALED_CV, error="NaN")
 def _(*inputs):
     """A feature that never varies has a deviation of 0, and dividing by it fills the rows with
     `nan`. `StandardScaler` takes care of that case."""

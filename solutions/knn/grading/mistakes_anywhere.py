@@ -1,0 +1,12 @@
+"""A slip that any of the functions can have."""
+
+from autograder.checks import mistake
+
+from .checks_distances import VERSIONS
+from .checks_folds import best_k, cross_validate, split
+from .checks_vote import vote
+
+
+@mistake("returns-nothing", *VERSIONS, vote, split, cross_validate, best_k)
+def no_return(*args: object, **kwargs: object) -> None:
+    """Your function hands nothing back. Computing or printing a result does not return it."""

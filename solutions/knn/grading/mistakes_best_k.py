@@ -1,0 +1,212 @@
+"""Wrong choices of the best k."""
+
+from collections.abc import Callable
+from statistics import mean, median, pstdev
+from typing import Any
+
+from autograder.checks import mistake
+
+from .checks_folds import best_k
+from .steps import Table
+
+Score = Callable[[list[float]], Any]
+
+
+def _leaders(table: Table) -> list[int]:
+    """The k of the highest mean, in the dict's order."""
+    best = max(map(mean, table.values()))
+    return [k for k, row in table.items() if mean(row) == best]
+
+
+def wrong_score(id: str) -> Callable[[Score], Score]:
+    """Catalogue a wrong number to judge a k by. It combines with any rule for ties."""
+
+    def register(score: Score) -> Score:
+        def choose(right: Callable, table: Table) -> int:
+            return right({k: [score(row)] for k, row in table.items()})
+
+        choose.__doc__ = score.__doc__
+        mistake(id, best_k)(choose)
+        return score
+
+    return register
+
+
+@mistake("tie-to-first-key", best_k)
+def first_leader(table: Table) -> int:
+    """When means are tied, you return the k that comes first in the dict. A dict keeps its keys in
+    the order in which they were added, so the first need not be the smallest."""
+    return _leaders(table)[0]
+
+
+@mistake("tie-to-last-key", best_k)
+def last_leader(table: Table) -> int:
+    """When means are tied, you return the k that comes last in the dict. A tie goes to the
+    smallest k, whatever the order of the keys."""
+    return _leaders(table)[-1]
+
+
+@mistake("tie-to-largest-k", best_k)
+def largest_leader(table: Table) -> int:
+    """When means are tied, you return the largest k; it should be the smallest. Does an equal mean
+    replace the best so far in your code? And `max` on pairs settles a tie by the second item."""
+    return max(_leaders(table))
+
+
+@mistake("tie-by-folds", best_k)
+def steadiest_leader(table: Table) -> int:
+    """When means are tied, you let the single folds decide. A tie simply goes to the smallest k."""
+    return min(_leaders(table), key=lambda k: (pstdev(table[k]), k))
+
+
+@mistake("tie-by-folds", best_k)
+def leader_with_best_fold(table: Table) -> int:
+    return min(_leaders(table), key=lambda k: (-max(table[k]), k))
+
+
+@mistake("ignores-accuracies", best_k)
+def largest_key(table: Table) -> int:
+    """Your answer depends on the keys alone: it is always the largest, smallest, first or last of
+    them. `max` of a dict compares its keys, and a loop must update the best mean along with the
+    best k."""
+    return max(table)
+
+
+@mistake("ignores-accuracies", best_k)
+def smallest_key(table: Table) -> int:
+    return min(table)
+
+
+@mistake("ignores-accuracies", best_k)
+def first_key(table: Table) -> int:
+    return next(iter(table))
+
+
+@mistake("ignores-accuracies", best_k)
+def last_key(table: Table) -> int:
+    return next(reversed(table))
+
+
+@mistake("returns-the-accuracy", best_k)
+def best_mean(table: Table) -> float:
+    """You return the highest mean accuracy, or more than the k alone. Return just the k that has
+    it."""
+    return max(map(mean, table.values()))
+
+
+@mistake("returns-the-accuracy", best_k)
+def k_and_its_mean(right: Callable, table: Table) -> tuple[int, float]:
+    return right(table), best_mean(table)
+
+
+@mistake("returns-a-position", best_k)
+def position_in_the_dict(right: Callable, table: Table) -> int:
+    """You return the position of the best k among the keys, not k itself. The keys need not be 0,
+    1, 2 and so on, so use the position to look the key up."""
+    return list(table).index(right(table))
+
+
+@mistake("returns-a-position", best_k)
+def position_among_sorted_keys(right: Callable, table: Table) -> int:
+    return sorted(table).index(right(table))
+
+
+@mistake("returns-a-position", best_k)
+def position_from_one(right: Callable, table: Table) -> int:
+    return position_in_the_dict(right, table) + 1
+
+
+@wrong_score("best-single-fold")
+def best_fold(row: list[float]) -> float:
+    """You judge each k by its best fold, which rewards one lucky score. Judge it by the mean of
+    all its folds."""
+    return max(row)
+
+
+@wrong_score("one-fold-decides")
+def first_fold(row: list[float]) -> float:
+    """You judge each k by just one of its folds, and not by the mean of them all. Note that Python
+    compares two lists by their first items."""
+    return row[0]
+
+
+@mistake("one-fold-decides", best_k)
+def lists_compared(table: Table) -> int:
+    return max(table, key=table.get)
+
+
+@wrong_score("one-fold-decides")
+def last_fold(row: list[float]) -> float:
+    return row[-1]
+
+
+@wrong_score("one-fold-decides")
+def worst_fold(row: list[float]) -> float:
+    return min(row)
+
+
+@wrong_score("median-not-mean")
+def middle_fold(row: list[float]) -> float:
+    """You judge each k by the median of its accuracies. Use their mean."""
+    return median(row)
+
+
+@wrong_score("lowest-mean")
+def negated_mean(row: list[float]) -> float:
+    """You return the k with the lowest mean. These are accuracies, not errors or distances, so
+    higher is better."""
+    return -mean(row)
+
+
+@wrong_score("means-rounded")
+def to_two_places(row: list[float]) -> float:
+    """You round the means, or treat close ones as equal, so a narrow lead becomes a tie. Compare
+    them as they are. Note that `//` and `int` round down."""
+    return round(mean(row), 2)
+
+
+@wrong_score("means-rounded")
+def to_three_places(row: list[float]) -> float:
+    return round(mean(row), 3)
+
+
+@wrong_score("means-rounded")
+def rounded_down(row: list[float]) -> float:
+    return mean(row) // 1
+
+
+@mistake("zero-never-wins", best_k)
+def starts_from_zero(right: Callable, table: Table) -> Any:
+    """When every accuracy is 0, your answer is not one of the keys. Your search starts from a best
+    mean of 0, which no k then beats. Start from a value that any mean beats, or from the first
+    candidate."""
+    return right(table) if best_mean(table) > 0 else 0
+
+
+@mistake("zero-never-wins", best_k)
+def starts_from_none(right: Callable, table: Table) -> Any:
+    return starts_from_zero(right, table) or None
+
+
+@mistake("zero-never-wins", best_k)
+def starts_from_one(right: Callable, table: Table) -> Any:
+    return starts_from_zero(right, table) or 1
+
+
+@mistake("zero-never-wins", best_k)
+def starts_from_minus_one(right: Callable, table: Table) -> Any:
+    return starts_from_zero(right, table) or -1
+
+
+@mistake("zero-never-wins", best_k)
+def starts_from_nothing(right: Callable, table: Table) -> Any:
+    return right({k: row for k, row in table.items() if any(row)})
+
+
+@mistake("changes-arguments", best_k)
+def overwrites_the_lists(right: Callable, table: Table) -> int:
+    """Your function changes the dict that it was given, so the caller loses the accuracies of the
+    folds. Keep what you work out in a new dict or list."""
+    k = right(table)
+    table.update({k: mean(row) for k, row in table.items()})
+    return k
