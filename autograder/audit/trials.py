@@ -13,7 +13,6 @@ from autograder.marking.answers import SandboxedAnswers, as_code
 from autograder.marking.exercise import in_this_process, mark
 from autograder.sandbox.box import Sandbox, Stopped
 from autograder.sandbox.messages import Code, Definitions, Order
-from coursekit.checking.diagnosis import diagnose
 from coursekit.checking.review import breaches_in
 from coursekit.checking.rules import COSTS
 from coursekit.checking.values import plain
@@ -86,7 +85,6 @@ class Bench:
     def _in_the_notebook(self, name: str) -> Iterator[str]:
         key = self.keys[0]
         exercise, contract = key.exercises[name], self.visible.contract(name)
-        catalogue = self.visible.catalogue(name)
         requests = [case.request for case in contract.cases]
         for mistake in None, *exercise.spec.mistakes:
             answer = exercise.answer_with([mistake] if mistake else [])
@@ -94,7 +92,7 @@ class Bench:
             outcomes = runner([*requests, *contract.probes]).outcomes
             shown = outcomes[: len(requests)]
             passes = all(case.accepts(got) for case, got in zip(contract.cases, shown, strict=True))
-            named = [*diagnose(contract.cases, shown, catalogue).ids, *breaches_in(outcomes)]
+            named = [*self.visible.diagnose(name, shown).ids, *breaches_in(outcomes)]
             if mistake is None and not passes:
                 yield "The reference fails in the notebook"
             # A mistake that only a large input shows passes there; it must not get another's name.

@@ -1,16 +1,17 @@
 """Writing the data file that `coursekit.checking.visible` reads. It holds results, never code."""
 
+import itertools
 import json
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
 from autograder.checks.key import ExerciseKey
 from coursekit.checking.cases import Outcome
 from coursekit.checking.diagnosis import Suspect
-from coursekit.checking.visible import FORMAT
+from coursekit.checking.visible import FORMAT, RIGHT, abridged
 
-_VALUES_OF_A_PAIR = 4  # on its other cases, only that it fails is kept
-_SOME_WRONG_VALUE = -1
+_CASES_OF_A_PAIR = 3
 
 
 def visible_checks(keys: dict[str, ExerciseKey], book_url: str) -> str:
@@ -25,20 +26,13 @@ class _Table:
     def __init__(self, key: ExerciseKey) -> None:
         self._key = key
         self._cases = key.contract.cases
-        self._results = [[_as_data(outcome) for outcome in case.accepted] for case in self._cases]
+        self._results = [[_as_json(outcome) for outcome in case.accepted] for case in self._cases]
 
     def as_data(self) -> dict[str, Any]:
         contract, catalogue = self._key.contract, self._key.catalogue
-        mistakes = [self._entry(suspect, len(self._cases)) for suspect in catalogue.singles]
-        seen = {self._behaviour(suspect) for suspect in catalogue.singles}
-        pairs = []
-        for suspect in catalogue.combine(catalogue.singles):
-            if len(suspect.ids) > 2:
-                break
-            always_crashes = all(outcome.crash for outcome in self._outcomes(suspect))
-            if not always_crashes and (behaviour := self._behaviour(suspect)) not in seen:
-                seen.add(behaviour)
-                pairs.append(self._entry(suspect, _VALUES_OF_A_PAIR))
+        mistakes = [self._entry(single) for single in catalogue.singles]
+        styled = [self._entry(s) for one in catalogue.singles for s in catalogue.combine([one])]
+        pairs = list(self._pairs([entry["results"] for entry in mistakes]))
         return {
             "section": contract.section and asdict(contract.section),
             "builds_on": contract.builds_on,
@@ -54,44 +48,63 @@ class _Table:
                     "tolerance": case.tolerance,
                     "check_dtype": case.check_dtype,
                     "accepted": len(case.accepted),
-                    "results": results,
+                    "results": [json.loads(result) for result in results],
                 }
                 for case, results in zip(self._cases, self._results, strict=True)
             ],
             "mistakes": mistakes,
+            "in_other_styles": [entry for entry in styled if entry not in mistakes],
             "pairs": pairs,
         }
 
-    def _outcomes(self, suspect: Suspect) -> list[Outcome]:
-        return [suspect.outcome(i) or Outcome() for i in range(len(self._cases))]
+    def _entry(self, suspect: Suspect) -> dict[str, Any]:
+        results = [self._index(suspect, case) for case in range(len(self._cases))]
+        return {"id": suspect.ids[0], "error": suspect.error, "results": results}
 
-    def _behaviour(self, suspect: Suspect) -> str:
-        return json.dumps([_as_data(outcome) for outcome in self._outcomes(suspect)])
-
-    def _entry(self, suspect: Suspect, most_values: int) -> dict[str, Any]:
-        outcomes = self._outcomes(suspect)
-        right = [case.accepts(got) for case, got in zip(self._cases, outcomes, strict=True)]
-        wrong = [i for i, got in enumerate(outcomes) if not right[i] and not got.crash]
-        spread = range(most_values)
-        dropped = set(wrong) - {wrong[n * len(wrong) // most_values] for n in spread if wrong}
-        indices = [
-            0 if right[i] else _SOME_WRONG_VALUE if i in dropped else self._index(i, outcome)
-            for i, outcome in enumerate(outcomes)
+    def _pairs(self, results: list[list[int]]) -> Iterator[list[Any]]:
+        """Two mistakes' numbers, and what they give together on a few cases where both show."""
+        catalogue = self._key.catalogue
+        shows = [
+            {i for i, index in enumerate(row) if index != RIGHT and not _crashes(single, i)}
+            for single, row in zip(catalogue.singles, results, strict=True)
         ]
-        return {"ids": suspect.ids, "error": suspect.error, "results": indices}
+        for a, b in itertools.combinations(range(len(results)), 2):
+            both = sorted(shows[a] & shows[b])
+            together = catalogue.combine([catalogue.singles[a], catalogue.singles[b]])
+            pair = next((s for s in together if len(s.ids) == 2), None) if both else None
+            if pair is None:
+                continue
+            count = _CASES_OF_A_PAIR
+            tried = sorted({both[(n * len(both) - 1) // count] for n in range(1, count + 1)})
+            if any(_crashes(pair, i) for i in tried):
+                continue
+            found = {i: self._index(pair, i) for i in tried}
+            hides_the_other = (
+                shows[hidden] <= shows[seen] and all(results[seen][i] == found[i] for i in tried)
+                for seen, hidden in ((a, b), (b, a))
+            )
+            if not any(hides_the_other):
+                yield [a, b, found]
 
-    def _index(self, case: int, outcome: Outcome) -> int:
-        results, data = self._results[case], _as_data(outcome)
-        if data not in results:
-            results.append(data)
-        return results.index(data)
+    def _index(self, suspect: Suspect, case: int) -> int:
+        outcome = suspect.outcome(case) or Outcome()
+        if self._cases[case].accepts(outcome):
+            return RIGHT
+        results, result = self._results[case], _as_json(abridged(outcome))
+        if result not in results:
+            results.append(result)
+        return results.index(result)
 
 
-def _as_data(outcome: Outcome) -> dict[str, Any]:
+def _crashes(suspect: Suspect, case: int) -> bool:
+    return bool((suspect.outcome(case) or Outcome()).crash)
+
+
+def _as_json(outcome: Outcome) -> str:
     if outcome.crash:
-        return {"raises": outcome.crash.types}
+        return json.dumps({"raises": outcome.crash.types})
     digits = 7 if outcome.dtype == "float32" else 13
     value = json.loads(
         json.dumps(outcome.value), parse_float=lambda text: float(f"{float(text):.{digits}g}")
     )
-    return {"value": value, "dtype": outcome.dtype} if outcome.dtype else {"value": value}
+    return json.dumps({"value": value} | ({"dtype": outcome.dtype} if outcome.dtype else {}))

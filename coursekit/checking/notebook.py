@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from coursekit.checking.diagnosis import diagnose
 from coursekit.checking.display import Report
 from coursekit.checking.findings import CheckResult
 from coursekit.checking.review import Trial, breaches_in, is_stub, review
@@ -79,7 +78,7 @@ class Checker:
         if all(row.passed for row in rows):
             return Report(f"`{name}`: All {len(trials)} visible cases pass.", True, rows)
 
-        diagnosis = diagnose(contract.cases, outcomes, self._checks.catalogue(name))
+        diagnosis = self._checks.diagnose(name, outcomes)
         failed = sum(not case.accepts(outcome) for case, outcome in trials)
         problem = (
             f"{failed} of {len(trials)} visible cases fail." if failed else "A rule is broken."

@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from coursekit.checking.cases import Case, Contract, Crash, Outcome, Request
-from coursekit.checking.diagnosis import Catalogue, Suspect
+from coursekit.checking.diagnosis import Catalogue, Diagnosis, Suspect, diagnose
 from coursekit.checking.findings import Finding, Section
 from coursekit.checking.rules import Rules
 
 FORMAT = 1
+RIGHT = 0  # the reference's place among a case's results
+_LONGEST_LIST = 16
 
 
 def file_name(assignment: str) -> str:
@@ -52,21 +55,51 @@ class VisibleChecks:
             },
         )
 
-    def catalogue(self, name: str) -> Catalogue:
-        data = self._exercises[name]
+    def diagnose(self, name: str, outcomes: Sequence[Outcome]) -> Diagnosis:
+        """`outcomes` are an answer's, on the exercise's visible cases."""
+        cases = self.contract(name).cases
+        trials = zip(cases, outcomes, strict=True)
+        as_stored = [got if case.accepts(got) else abridged(got) for case, got in trials]
+        return diagnose(cases, as_stored, _catalogue(self._exercises[name]))
 
-        def suspect(entry: dict[str, Any]) -> Suspect:
-            def outcome(i: int) -> Outcome | None:
-                index = entry["results"][i]
-                return None if index < 0 else _outcome(data["cases"][i]["results"][index])
 
-            return Suspect(tuple(entry["ids"]), outcome, entry["error"])
+def abridged(outcome: Outcome) -> Outcome:
+    """A wrong result can be very long. Its length and its ends are enough to know it by."""
 
-        def combine(plausible: Sequence[Suspect]) -> list[Suspect]:
-            ids = {single.ids[0] for single in plausible}
-            return [suspect(pair) for pair in data["pairs"] if ids.issuperset(pair["ids"])]
+    def cut(value: Any) -> Any:
+        if not isinstance(value, list):
+            return value
+        if len(value) <= _LONGEST_LIST:
+            return [cut(item) for item in value]
+        return {"length": len(value), "ends": cut(value[:3] + value[-3:])}
 
-        return Catalogue([suspect(entry) for entry in data["mistakes"]], combine)
+    return replace(outcome, value=cut(outcome.value))
+
+
+def _catalogue(data: dict[str, Any]) -> Catalogue:
+    def suspect(entries: Sequence[dict[str, Any]], known: dict[str, int]) -> Suspect:
+        def outcome(i: int) -> Outcome | None:
+            results = data["cases"][i]["results"]
+            if str(i) in known:
+                return _outcome(results[known[str(i)]])
+            wrong = [
+                _outcome(results[e["results"][i]]) for e in entries if e["results"][i] != RIGHT
+            ]
+            if len(wrong) > 1:
+                return next((one for one in wrong if one.crash), None)
+            return wrong[0] if wrong else _outcome(results[RIGHT])
+
+        error = "|".join(entry["error"] for entry in entries if entry["error"])
+        return Suspect(tuple(entry["id"] for entry in entries), outcome, error)
+
+    def combine(plausible: Sequence[Suspect]) -> list[Suspect]:
+        ids = {single.ids[0] for single in plausible}
+        suspects = [suspect([entry], {}) for entry in data["in_other_styles"]]
+        suspects += [suspect([singles[a], singles[b]], known) for a, b, known in data["pairs"]]
+        return [one for one in suspects if ids.issuperset(one.ids)]
+
+    singles = data["mistakes"]
+    return Catalogue([suspect([entry], {}) for entry in singles], combine)
 
 
 def _outcome(data: dict[str, Any]) -> Outcome:
