@@ -5,18 +5,20 @@ score: `+` for a positive and `-` for a negative.
 """
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 
-Inputs = dict[str, np.ndarray]
+Inputs = dict[str, NDArray]
 
 
 def scored(
-    rng: np.random.Generator, ranking: str, values: np.ndarray | None = None, dtype: type = bool
+    rng: Generator, ranking: str, values: NDArray | None = None, dtype: type = bool
 ) -> Inputs:
     """Shuffled rows. `values` are the distinct scores, descending; by default, probabilities."""
     words = ranking.split()
     if values is None:
         values = np.sort(rng.choice(np.arange(1, 20), len(words), replace=False))[::-1] / 20
-    y_true = np.array([sign == "+" for sign in "".join(words)], dtype)
+    y_true: NDArray = np.array([sign == "+" for sign in "".join(words)], dtype)
     scores = np.repeat(values, [len(word) for word in words]).astype(float)
     order = rng.permutation(len(scores))
     while len(words) > 2 and not _goes_up_and_down(scores[order]):
@@ -24,27 +26,27 @@ def scored(
     return {"y_true": y_true[order], "scores": scores[order]}
 
 
-def good_ranking(rng: np.random.Generator, size: int) -> str:
+def good_ranking(rng: Generator, size: int) -> str:
     """Better than chance but not perfect, without ties, and with classes of unequal size."""
     return " ".join(["+ - +", *rng.choice(["+", "-"], 2 * size - 2), "- -"])
 
 
-def margins(rng: np.random.Generator, ranking: str, zero_at: int) -> np.ndarray:
+def margins(rng: Generator, ranking: str, zero_at: int) -> NDArray:
     """Values like those of a `decision_function`: above 1, below 0 and, at one rank, 0 itself."""
     falling = np.cumsum(rng.integers(2, 9, len(ranking.split())))
     return falling[zero_at] - falling
 
 
-def nearly_tied(rng: np.random.Generator, ranking: str, size: int) -> np.ndarray:
+def nearly_tied(rng: Generator, ranking: str, size: int) -> NDArray:
     """Values that rounding would merge. At size 3, so would float32 and `np.isclose`."""
     steps = np.arange(len(ranking.split()), 0, -1) * (1e-4, 1e-7, 1e-11)[size - 1]
     return (rng.integers(1, 10) / 10 + steps).round(12)
 
 
-def wide_margins(rng: np.random.Generator, count: int) -> np.ndarray:
+def wide_margins(rng: Generator, count: int) -> NDArray:
     """Values as far apart as a linear model's on raw pixels."""
     return np.sort(rng.choice(np.arange(-30_000, 30_000), count, replace=False))[::-1] + 0.25
 
 
-def _goes_up_and_down(scores: np.ndarray) -> bool:
+def _goes_up_and_down(scores: NDArray) -> bool:
     return np.diff(scores).min() < 0 < np.diff(scores).max()

@@ -3,22 +3,24 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from autograder.checks.spec import Exercise, mistake
+from autograder.checks import Exercise, mistake
 
-from .curve_checks import AUC, PR_CURVE, ROC, THRESHOLD
+from .checks_curves import AUC, PR_CURVE, ROC, THRESHOLD
 
 
 @dataclass(frozen=True)
 class Sweep:
-    thresholds: np.ndarray  # ascending
-    tp: np.ndarray
-    fp: np.ndarray
-    y_true: np.ndarray
+    thresholds: NDArray  # ascending
+    tp: NDArray
+    fp: NDArray
+    y_true: NDArray
 
-    def pr_curve(self, undefined: float = 0) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def pr_curve(self, undefined: float = 0) -> tuple[NDArray, NDArray, NDArray]:
         called = self.tp + self.fp
         precisions = np.where(called, self.tp / np.where(called, called, 1), undefined)
         return precisions, self.tp / np.sum(self.y_true), self.thresholds
@@ -26,19 +28,19 @@ class Sweep:
     def threshold_for_precision(self, target: float) -> float:
         return self.thresholds[self.pr_curve()[0] >= target].min()
 
-    def roc_points(self) -> np.ndarray:
+    def roc_points(self) -> NDArray:
         rates = self.fp / np.sum(self.y_true == 0), self.tp / np.sum(self.y_true)
         return np.c_[[0, 0], np.fliplr(rates)]
 
     def roc_auc(self, points: slice = slice(None)) -> float:
         fpr, tpr = self.roc_points()[:, points]
-        return np.trapezoid(tpr, fpr)
+        return float(np.trapezoid(tpr, fpr))
 
 
 def sweep(
-    y_true: np.ndarray,
-    scores: np.ndarray,
-    thresholds: np.ndarray | None = None,
+    y_true: NDArray,
+    scores: NDArray,
+    thresholds: NDArray | None = None,
     passes: Callable = np.greater_equal,
 ) -> Sweep:
     thresholds = np.unique(scores) if thresholds is None else thresholds
@@ -49,12 +51,14 @@ def sweep(
 def sweep_mistake(id: str, *exercises: Exercise, see: str = "") -> Callable:
     """Catalogue a wrong way from labels and scores to a `Sweep`, by default in all four curves."""
 
-    def register(count: Callable[[np.ndarray, np.ndarray], Sweep]) -> None:
+    def register(count: Callable[[NDArray, NDArray], Sweep]) -> None:
         for exercise in exercises or (PR_CURVE, THRESHOLD, ROC, AUC):
 
             @mistake(id, exercise, see=see)
             @wraps(count)
-            def _(y_true, scores, *target, finish=getattr(Sweep, exercise.name)):  # noqa: B008
-                return finish(count(y_true, scores), *target)
+            def _(
+                y_true: NDArray, scores: NDArray, *target: float, name: str = exercise.name
+            ) -> Any:
+                return getattr(count(y_true, scores), name)(*target)
 
     return register

@@ -2,36 +2,39 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import KFold, StratifiedKFold
 
-Split = tuple[np.ndarray, np.ndarray]  # the rows to fit on, and the rows to judge on
+Split = tuple[NDArray, NDArray]  # the rows to fit on, and the rows to judge on
 
 
-def standard(rows: np.ndarray, by: np.ndarray) -> np.ndarray:
+def standard(rows: NDArray, by: NDArray) -> NDArray:
     return (rows - by.mean(axis=0)) / np.where(np.ptp(by, axis=0), by.std(axis=0), 1)
 
 
-def to_unit_range(rows: np.ndarray, by: np.ndarray) -> np.ndarray:
+def to_unit_range(rows: NDArray, by: NDArray) -> NDArray:
     return (rows - by.min(axis=0)) / np.where(np.ptp(by, axis=0), np.ptp(by, axis=0), 1)
 
 
-def stratified(y: np.ndarray, num_folds: int, seed: int | None = None) -> list[Split]:
+def stratified(y: NDArray, num_folds: int, seed: int | None = None) -> list[Split]:
     return list(StratifiedKFold(num_folds, shuffle=seed is not None, random_state=seed).split(y, y))
 
 
 @dataclass(frozen=True)
 class Procedure:
-    split: Callable[[np.ndarray, int], list[Split]] = stratified
-    scale: Callable[[np.ndarray, np.ndarray], np.ndarray] = standard
+    split: Callable[[NDArray, int], list[Split]] = stratified
+    scale: Callable[[NDArray, NDArray], NDArray] = standard
     # Whose statistics scale the training rows, and whose the held-out ones. None: not scaled.
     scaled_by: tuple[str | None, str | None] = ("train", "train")
     model: Callable = clone
-    measure: Callable[[np.ndarray, np.ndarray], float] = lambda y, guess: np.mean(y == guess)
+    measure: Callable[[NDArray, NDArray], float] = lambda y, guess: np.mean(y == guess)
 
-    def fitted_folds(self, estimator, X, y, num_folds):
+    def fitted_folds(self, estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int) -> Any:
         """For each fold: the fitted model, and the scaled rows and labels that judge it."""
         splits = self.split(y, num_folds)
         for train, held in splits:
@@ -42,12 +45,14 @@ class Procedure:
             )
             yield self.model(estimator).fit(x_train, y[train]), x_held, y[held]
 
-    def __call__(self, estimator, X, y, num_folds=3) -> list[float]:
+    def __call__(
+        self, estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3
+    ) -> list[float]:
         folds = self.fitted_folds(estimator, X, y, num_folds)
         return [self.measure(labels, model.predict(rows)) for model, rows, labels in folds]
 
 
-def mean_recall(y: np.ndarray, guess: np.ndarray) -> float:
+def mean_recall(y: NDArray, guess: NDArray) -> float:
     return np.mean([np.mean(guess[y == label] == label) for label in np.unique(y)])
 
 
@@ -63,7 +68,7 @@ MIN_MAX = Procedure(scale=to_unit_range)
 UNCENTRED = Procedure(scale=lambda rows, by: standard(rows + by.mean(axis=0), by))
 ONE_SCALE_FOR_ALL = Procedure(scale=lambda rows, by: (rows - by.mean()) / by.std())
 PLAIN_FOLDS = Procedure(split=lambda y, num_folds: list(KFold(num_folds).split(y)))
-SHUFFLED = [Procedure(split=lambda y, n, seed=seed: stratified(y, n, seed)) for seed in (0, 1, 42)]
+SHUFFLED = [Procedure(split=partial(stratified, seed=seed)) for seed in (0, 1, 42)]
 SPLIT_REVERSED = Procedure(split=lambda y, n: [(held, train) for train, held in stratified(y, n)])
 JUDGED_ON_TRAINING = Procedure(split=lambda y, n: [(train, train) for train, _ in stratified(y, n)])
 FITTED_ON_ALL = Procedure(split=lambda y, n: [(np.r_[a, b], b) for a, b in stratified(y, n)])

@@ -1,28 +1,32 @@
 """Known mistakes in the confusion matrix and its error rates."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.metrics import confusion_matrix
 
-from autograder.checks.spec import mistake
+from autograder.checks import mistake
 
-from .error_checks import CONFUSION, ERROR_RATES
+from .checks_errors import CONFUSION, ERROR_RATES
 
 
-def counted(rows: np.ndarray, columns: np.ndarray, size: int) -> np.ndarray:
+def counted(rows: NDArray, columns: NDArray, size: int) -> NDArray:
     """Like a loop of `matrix[row, column] += 1`, it raises IndexError for a class past `size`."""
     one_hot = np.eye(size, dtype=int)
     return one_hot[rows].T @ one_hot[columns]
 
 
-def shares(counts: np.ndarray, totals: np.ndarray) -> np.ndarray:
+def shares(counts: NDArray, totals: NDArray) -> NDArray:
     return counts / np.where(totals == 0, np.inf, totals)
 
 
-def off_diagonal(matrix: np.ndarray) -> np.ndarray:
+def off_diagonal(matrix: NDArray) -> NDArray:
     return np.where(np.eye(len(matrix)), 0, matrix)
 
 
-def row_sums(matrix: np.ndarray) -> np.ndarray:
+def row_sums(matrix: NDArray) -> NDArray:
     return matrix.sum(axis=1, keepdims=True)
 
 
@@ -36,7 +40,7 @@ for size_of in (
 ):
 
     @mistake("size-from-labels", CONFUSION)
-    def _(y_true, y_pred, num_classes, size_of=size_of):
+    def _(y_true: NDArray, y_pred: NDArray, num_classes: int, size_of: Callable = size_of) -> Any:
         """The size of your matrix depends on which classes occur in the labels. It comes from
         `num_classes`: an absent class keeps its row and column, filled with zeros."""
         return counted(y_true, y_pred, size_of(y_true, y_pred))
@@ -45,90 +49,92 @@ for size_of in (
 for present_in in np.union1d, lambda y_true, y_pred: np.unique(y_true):
 
     @mistake("size-from-labels", CONFUSION)
-    def _(y_true, y_pred, num_classes, present_in=present_in):
+    def _(
+        y_true: NDArray, y_pred: NDArray, num_classes: int, present_in: Callable = present_in
+    ) -> Any:
         present = present_in(y_true, y_pred)
         return counted(y_true, y_pred, num_classes)[np.ix_(present, present)]
 
 
 @mistake("size-from-labels", CONFUSION, error="reshape")
-def _(y_true, y_pred, num_classes):
+def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     return np.bincount(num_classes * y_true + y_pred).reshape(num_classes, num_classes)
 
 
 @mistake("classes-renumbered", CONFUSION)
-def _(y_true, y_pred, num_classes):
+def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     """The classes that occur are moved up to fill the gap left by an absent one. A class's number
     is already its row and its column."""
-    _, positions = np.unique([y_true, y_pred], return_inverse=True)
-    return counted(*positions.reshape(2, -1), num_classes)
+    rows, columns = np.unique([y_true, y_pred], return_inverse=True)[1].reshape(2, -1)
+    return counted(rows, columns, num_classes)
 
 
 @mistake("classes-renumbered", CONFUSION)
-def _(y_true, y_pred, num_classes):
+def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     return np.histogram2d(y_true, y_pred, bins=num_classes)[0]
 
 
 @mistake("ten-classes-assumed", CONFUSION)
-def _(y_true, y_pred, num_classes):
+def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     """Your matrix is always 10 × 10. Its size comes from `num_classes`."""
     return counted(y_true, y_pred, 10)
 
 
 @mistake("classes-counted-from-one", CONFUSION)
-def _(y_true, y_pred, num_classes):
+def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     """Every count stands one row and one column too early, and class 0 wraps round to the end. The
     classes start at 0, so there is no need to subtract 1."""
     return counted(y_true - 1, y_pred - 1, num_classes)
 
 
 @mistake("repeats-counted-once", CONFUSION)
-def _(right, y_true, y_pred, num_classes):
+def _(right: Callable, y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     """No cell counts past 1. `matrix[rows, columns] += 1` with whole arrays adds to each cell once,
     however often it is named. Setting a cell to 1 has the same effect."""
     return np.minimum(right(y_true, y_pred, num_classes), 1)
 
 
 @mistake("matrix-transposed", CONFUSION)
-def _(right, y_true, y_pred, num_classes):
+def _(right: Callable, y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     """Your matrix is the transpose of the right one. The true class picks the row, and the
     predicted class the column."""
     return np.transpose(right(y_true, y_pred, num_classes))
 
 
 @mistake("rows-are-one-list", CONFUSION)
-def _(y_true, y_pred, num_classes):
+def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     """All your rows are equal. `[[0] * n] * n` repeats one and the same list, so adding to one row
     adds to them all."""
     return [np.bincount(y_pred, minlength=num_classes)] * num_classes
 
 
 @mistake("errors-not-counted", CONFUSION)
-def _(y_true, y_pred, num_classes):
+def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     """Only the diagonal is filled. Wrong predictions are counted too, each in the cell of its true
     and its predicted class."""
     return np.diag(np.diag(counted(y_true, y_pred, num_classes)))
 
 
 @mistake("hits-not-counted", CONFUSION)
-def _(y_true, y_pred, num_classes):
+def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     """Your diagonal is empty. Right predictions are counted too; blanking them is a later step."""
     return off_diagonal(counted(y_true, y_pred, num_classes))
 
 
 @mistake("shares-not-counts", CONFUSION)
-def _(y_true, y_pred, num_classes):
+def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     """Your cells are shares. This function returns the counts; dividing is a later step."""
     counts = counted(y_true, y_pred, num_classes)
     return shares(counts, row_sums(counts))
 
 
 @mistake("shares-not-counts", CONFUSION)
-def _(y_true, y_pred, num_classes):
+def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     return counted(y_true, y_pred, num_classes) / len(y_true)
 
 
 @mistake("loop-over-classes", CONFUSION)
-def _(y_true, y_pred, num_classes):
+def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     """Only the first `num_classes` rows of the labels are counted. The loop should run over all
     the rows."""
     return counted(y_true[:num_classes], y_pred[:num_classes], num_classes)
@@ -137,7 +143,7 @@ def _(y_true, y_pred, num_classes):
 for kept in slice(1, None), slice(-1):
 
     @mistake("row-skipped", CONFUSION)
-    def _(y_true, y_pred, num_classes, kept=kept):
+    def _(y_true: NDArray, y_pred: NDArray, num_classes: int, kept: Any = kept) -> Any:
         """Your counts add up to one less than the number of rows: the first or the last is
         skipped."""
         return counted(y_true[kept], y_pred[kept], num_classes)
@@ -146,14 +152,14 @@ for kept in slice(1, None), slice(-1):
 for small in np.uint8, np.int8:
 
     @mistake("counts-overflow", CONFUSION)
-    def _(y_true, y_pred, num_classes, small=small):
+    def _(y_true: NDArray, y_pred: NDArray, num_classes: int, small: type = small) -> Any:
         """Counts in the hundreds wrap around, because an 8-bit integer cannot hold them. Use
         NumPy's default integers."""
         return counted(y_true, y_pred, num_classes).astype(small)
 
 
 @mistake("banned-shortcut", CONFUSION)
-def _(y_true, y_pred, num_classes):
+def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     """It calls `sklearn.metrics`, which is ruled out here. Tally the pairs of labels yourself."""
     return confusion_matrix(y_true, y_pred, labels=range(num_classes))
 
@@ -162,7 +168,7 @@ def _(y_true, y_pred, num_classes):
 
 
 @mistake("diagonal-zeroed-first", ERROR_RATES)
-def _(right, confusion):
+def _(right: Callable, confusion: NDArray) -> Any:
     """You blank the diagonal before you add up the rows, so each cell is a share of that class's
     *errors*, and even a nearly perfect class looks bad. Divide first."""
     return right(off_diagonal(confusion))
@@ -171,7 +177,7 @@ def _(right, confusion):
 for totals in lambda counts: counts.sum(axis=0), lambda counts: counts.sum(axis=0)[:, None]:
 
     @mistake("divided-by-column-sums", ERROR_RATES)
-    def _(confusion, totals=totals):
+    def _(confusion: NDArray, totals: Callable = totals) -> Any:
         """You divide by the sums of the columns, which count predictions. A true class is a row,
         and a row's sum runs along `axis=1`."""
         return off_diagonal(shares(confusion, totals(confusion)))
@@ -180,7 +186,7 @@ for totals in lambda counts: counts.sum(axis=0), lambda counts: counts.sum(axis=
 for empty in np.inf, 1, 0:
 
     @mistake("row-sums-broadcast-across", ERROR_RATES)
-    def _(confusion, empty=empty):
+    def _(confusion: NDArray, empty: float = empty) -> Any:
         """Column `j` is divided by the sum of row `j`. Sums of shape `(n,)` broadcast along each
         row; to divide row by row they must stand in a column."""
         sums = confusion.sum(axis=1)
@@ -188,7 +194,7 @@ for empty in np.inf, 1, 0:
 
 
 @mistake("divided-by-total", ERROR_RATES)
-def _(confusion):
+def _(confusion: NDArray) -> Any:
     """You divide by the sum of the whole matrix, so common classes still look worse than rare ones.
     Each row has its own sum."""
     return off_diagonal(confusion / confusion.sum())
@@ -197,53 +203,53 @@ def _(confusion):
 for totals in np.diag, lambda counts: counts.max(axis=1):
 
     @mistake("divided-by-one-cell", ERROR_RATES)
-    def _(confusion, totals=totals):
+    def _(confusion: NDArray, totals: Callable = totals) -> Any:
         """You divide each row by one of its cells, the diagonal or the largest. The size of a class
         is the sum of its whole row."""
         return off_diagonal(shares(confusion, totals(confusion)[:, None]))
 
 
 @mistake("not-divided", ERROR_RATES)
-def _(confusion):
+def _(confusion: NDArray) -> Any:
     """The diagonal is blank but the other cells are still counts. Divide each row by its sum."""
     return off_diagonal(confusion)
 
 
 @mistake("diagonal-kept", ERROR_RATES)
-def _(confusion):
+def _(confusion: NDArray) -> Any:
     """The rows are divided correctly, but the diagonal is still there. Set it to zero, so that the
     errors are not outshone by the right answers."""
     return shares(confusion, row_sums(confusion))
 
 
 @mistake("identity-subtracted", ERROR_RATES)
-def _(confusion):
+def _(confusion: NDArray) -> Any:
     """You subtract 1 from the diagonal, which gives zero only for a class with no errors. Set it to
     zero instead."""
     return shares(confusion, row_sums(confusion)) - np.eye(len(confusion))
 
 
 @mistake("sums-padded", ERROR_RATES)
-def _(confusion):
+def _(confusion: NDArray) -> Any:
     """Your rates are too small, because you add 1 to every row's sum. Only an empty row needs
     special treatment."""
     return off_diagonal(confusion / (row_sums(confusion) + 1))
 
 
 @mistake("rates-truncated", ERROR_RATES)
-def _(confusion):
+def _(confusion: NDArray) -> Any:
     """Your fractions are cut down to whole numbers. A copy of an integer array holds integers
     whatever you assign to it, and `//` drops the decimals too."""
     return off_diagonal(shares(confusion, row_sums(confusion))).astype(confusion.dtype)
 
 
 @mistake("rates-truncated", ERROR_RATES)
-def _(confusion):
+def _(confusion: NDArray) -> Any:
     return off_diagonal(shares(confusion, row_sums(confusion))).astype(int)
 
 
 @mistake("divided-in-place", ERROR_RATES, error="Cannot cast ufunc")
-def _(confusion):
+def _(confusion: NDArray) -> Any:
     """The fractions are written into an array of integers, by `/=` or `out=`, and NumPy refuses.
     The result needs a new array of floats."""
     rates = confusion.copy()
@@ -252,7 +258,7 @@ def _(confusion):
 
 
 @mistake("fill-diagonal-returned", ERROR_RATES)
-def _(confusion):
+def _(confusion: NDArray) -> Any:
     """It returns `None`. If you return or assign the result of `np.fill_diagonal`, note that it
     changes its array in place and returns nothing."""
     return np.fill_diagonal(shares(confusion, row_sums(confusion)), 0)
@@ -261,7 +267,7 @@ def _(confusion):
 for blank in off_diagonal, lambda rates: rates:
 
     @mistake("empty-row-nan", ERROR_RATES)
-    def _(right, confusion, blank=blank):
+    def _(right: Callable, confusion: NDArray, blank: Callable = blank) -> Any:
         """A row with no counts becomes `nan`, because it is 0/0. It should stay all zero: deal with
         the sums that are 0 before you divide."""
         empty = row_sums(confusion) == 0
@@ -269,20 +275,20 @@ for blank in off_diagonal, lambda rates: rates:
 
 
 @mistake("empty-row-dropped", ERROR_RATES)
-def _(right, confusion):
+def _(right: Callable, confusion: NDArray) -> Any:
     """A row with no counts is left out, so the later rows move up to the wrong classes. Keep it, as
     a row of zeros."""
     return right(confusion)[confusion.any(axis=1)]
 
 
 @mistake("percent-not-fraction", ERROR_RATES)
-def _(right, confusion):
+def _(right: Callable, confusion: NDArray) -> Any:
     """Your rates are percentages. The contract asks for fractions, from 0 to 1."""
     return 100 * right(confusion)
 
 
 @mistake("changes-arguments", ERROR_RATES)
-def _(right, confusion):
+def _(right: Callable, confusion: NDArray) -> Any:
     """It changes the caller's matrix. `np.fill_diagonal` and `/=` work in place, and `np.asarray`
     does not copy an array that already has the right type."""
     rates = right(confusion)

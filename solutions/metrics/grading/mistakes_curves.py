@@ -1,11 +1,15 @@
 """Known mistakes that the curve exercises share: which thresholds are tried, and how."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
-from autograder.checks.spec import mistake
+from autograder.checks import mistake
 
-from .curve_checks import AUC, PR_CURVE, ROC, THRESHOLD
-from .outcome_checks import RATES
+from .checks_curves import AUC, PR_CURVE, ROC, THRESHOLD
+from .checks_outcomes import RATES
 from .sweeps import Sweep, sweep, sweep_mistake
 
 CURVES = PR_CURVE, THRESHOLD, ROC, AUC
@@ -13,52 +17,52 @@ CURVES = PR_CURVE, THRESHOLD, ROC, AUC
 for digits in 1, 2, 3, 4, 5, 6, 8, 10:
 
     @sweep_mistake("scores-rounded")
-    def _(y_true, scores, digits=digits):
+    def _(y_true: NDArray, scores: NDArray, digits: int = digits) -> Sweep:
         """Scores that are close together are merged, as rounding merges them. Two scores are tied
         only if they are equal, so use them exactly as they come."""
         return sweep(y_true, scores.round(digits))
 
     @sweep_mistake("scores-rounded")
-    def _(y_true, scores, digits=digits):
+    def _(y_true: NDArray, scores: NDArray, digits: int = digits) -> Sweep:
         return sweep(y_true, scores, np.unique(scores.round(digits)))
 
 
 @sweep_mistake("scores-rounded")
-def _(y_true, scores):
+def _(y_true: NDArray, scores: NDArray) -> Sweep:
     return sweep(y_true, scores.astype(np.float32))
 
 
 for steps in 10, 11, 20, 21, 50, 100, 101, 200, 1000, 1001:
 
     @sweep_mistake("threshold-grid")
-    def _(y_true, scores, steps=steps):
+    def _(y_true: NDArray, scores: NDArray, steps: int = steps) -> Sweep:
         """Your thresholds are evenly spaced numbers. However fine, a grid can step over scores and
         lands between the same two many times. The thresholds are the distinct scores themselves."""
         return sweep(y_true, scores, np.linspace(0, 1, steps))
 
     @sweep_mistake("threshold-grid")
-    def _(y_true, scores, steps=steps):
+    def _(y_true: NDArray, scores: NDArray, steps: int = steps) -> Sweep:
         return sweep(y_true, scores, np.linspace(scores.min(), scores.max(), steps))
 
 
 for step in 0.1, 0.05, 0.01:
 
     @sweep_mistake("threshold-grid")
-    def _(y_true, scores, step=step):
+    def _(y_true: NDArray, scores: NDArray, step: float = step) -> Sweep:
         return sweep(y_true, scores, np.arange(0, 1, step))
 
 
 for most in 50, 100:
 
     @sweep_mistake("thresholds-thinned")
-    def _(y_true, scores, most=most):
+    def _(y_true: NDArray, scores: NDArray, most: int = most) -> Sweep:
         """Some of the distinct scores are skipped. Thinning them out saves time but changes the
         curve; every one of them is a threshold."""
         distinct = np.unique(scores)
         return sweep(y_true, scores, distinct[:: max(1, len(distinct) // most)])
 
     @sweep_mistake("thresholds-thinned")
-    def _(y_true, scores, most=most):
+    def _(y_true: NDArray, scores: NDArray, most: int = most) -> Sweep:
         distinct = np.unique(scores)
         kept = np.linspace(0, len(distinct) - 1, min(most, len(distinct))).astype(int)
         return sweep(y_true, scores, distinct[kept])
@@ -67,7 +71,7 @@ for most in 50, 100:
 for stride in 2, 5, 10, 100:
 
     @sweep_mistake("thresholds-thinned")
-    def _(y_true, scores, stride=stride):
+    def _(y_true: NDArray, scores: NDArray, stride: int = stride) -> Sweep:
         return sweep(y_true, scores, np.unique(scores)[::stride])
 
 
@@ -82,7 +86,7 @@ for descending in (
 ):
 
     @sweep_mistake("ties-split")
-    def _(y_true, scores, descending=descending):
+    def _(y_true: NDArray, scores: NDArray, descending: Callable = descending) -> Sweep:
         """You step through the sorted rows one at a time, and so part rows that have the same
         score. No threshold can do that: tied rows become positive together, in one step."""
         order = descending(y_true, scores)
@@ -90,7 +94,7 @@ for descending in (
         return Sweep(scores[order][::-1], tp[::-1], fp[::-1], y_true)
 
     @sweep_mistake("ties-cut-short", PR_CURVE, ROC, AUC)
-    def _(y_true, scores, descending=descending):
+    def _(y_true: NDArray, scores: NDArray, descending: Callable = descending) -> Sweep:
         """Of the rows that share a score, only the first is counted at that threshold. All of them
         pass it, so read your running counts at the end of each tie, not at its start."""
         order = descending(y_true, scores)
@@ -100,7 +104,7 @@ for descending in (
 
 
 @sweep_mistake("thresholds-repeated", PR_CURVE, ROC)
-def _(y_true, scores):
+def _(y_true: NDArray, scores: NDArray) -> Sweep:
     """A score that occurs twice is used as a threshold twice. There is one entry for each
     *distinct* score."""
     return sweep(y_true, scores, np.sort(scores))
@@ -109,42 +113,42 @@ def _(y_true, scores):
 for listed in lambda scores: scores, lambda scores: scores[::-1], dict.fromkeys, set:
 
     @sweep_mistake("thresholds-unsorted", PR_CURVE, ROC, AUC)
-    def _(y_true, scores, listed=listed):
+    def _(y_true: NDArray, scores: NDArray, listed: Callable = listed) -> Sweep:
         """Your thresholds are not in order, so the curve jumps back and forth. Scores come in any
         order, and a `set` has none; sort them first."""
         return sweep(y_true, scores, np.array(list(listed(scores))))
 
 
 @sweep_mistake("labels-left-unsorted")
-def _(y_true, scores):
+def _(y_true: NDArray, scores: NDArray) -> Sweep:
     """The scores are sorted but the labels are not, so each label is paired with another row's
     score. Reorder both in the same way; `np.argsort` gives you that order."""
     return sweep(y_true, np.sort(scores))
 
 
 @sweep_mistake("labels-left-unsorted")
-def _(y_true, scores):
+def _(y_true: NDArray, scores: NDArray) -> Sweep:
     return sweep(y_true, np.sort(scores)[::-1])
 
 
 for cut in 0, 0.5:
 
     @sweep_mistake("hard-labels-as-scores", see="decision-scores")
-    def _(y_true, scores, cut=cut):
+    def _(y_true: NDArray, scores: NDArray, cut: float = cut) -> Sweep:
         """The scores are first turned into yes-or-no predictions, which leaves only two distinct
         values to try. A curve needs the scores themselves."""
         return sweep(y_true, (scores >= cut).astype(float))
 
 
 @sweep_mistake("low-scores-positive", PR_CURVE, THRESHOLD, ROC, see="threshold-rule")
-def _(y_true, scores):
+def _(y_true: NDArray, scores: NDArray) -> Sweep:
     """Rows at or *below* the threshold are counted as positive. It is the high scores that stand
     for the positive class; check your comparison, or the direction of your sort."""
     return sweep(y_true, scores, passes=np.less_equal)
 
 
 @sweep_mistake("tilde-on-integers")
-def _(y_true, scores):
+def _(y_true: NDArray, scores: NDArray) -> Sweep:
     """It works for bool labels but not for 0/1, just as when `~` is applied to integers. There it
     flips bits and does not mean "not": `~0` is -1 and `~1` is -2."""
     counted = sweep(y_true, scores)
@@ -152,7 +156,7 @@ def _(y_true, scores):
     return Sweep(counted.thresholds, counted.tp, fp, y_true)
 
 
-def roc_with_tilde(y_true, scores, both):
+def roc_with_tilde(y_true: NDArray, scores: NDArray, both: Callable) -> Any:
     called = scores >= np.r_[np.inf, np.unique(scores)[::-1]][:, None]
     return [both(called, members).sum(axis=1) / members.sum() for members in (~y_true, y_true)]
 
@@ -160,16 +164,16 @@ def roc_with_tilde(y_true, scores, both):
 for both in np.bitwise_and, np.multiply:
 
     @mistake("tilde-on-integers", ROC)
-    def _(y_true, scores, both=both):
+    def _(y_true: NDArray, scores: NDArray, both: Callable = both) -> Any:
         return roc_with_tilde(y_true, scores, both)
 
     @mistake("tilde-on-integers", AUC)
-    def _(y_true, scores, both=both):
+    def _(y_true: NDArray, scores: NDArray, both: Callable = both) -> Any:
         return np.trapezoid(*roc_with_tilde(y_true, scores, both)[::-1])
 
 
 @sweep_mistake("integers-as-masks", PR_CURVE, THRESHOLD)
-def _(y_true, scores):
+def _(y_true: NDArray, scores: NDArray) -> Sweep:
     """It works for bool labels but not for 0/1, just as when the labels index the scores. Bools
     select rows, but integers are row numbers: they pick rows 0 and 1 again and again."""
     counted = sweep(y_true, scores)
@@ -177,33 +181,33 @@ def _(y_true, scores):
     return Sweep(counted.thresholds, tp, counted.tp + counted.fp - tp, y_true)
 
 
-def roc_by_indexing(y_true, scores):
+def roc_by_indexing(y_true: NDArray, scores: NDArray) -> Any:
     thresholds = np.r_[np.inf, np.unique(scores)[::-1]][:, None]
     return [np.mean(scores[members] >= thresholds, axis=1) for members in (~y_true, y_true)]
 
 
 @mistake("integers-as-masks", ROC)
-def _(y_true, scores):
+def _(y_true: NDArray, scores: NDArray) -> Any:
     """It works for bool labels but not for 0/1, just as when the labels index the scores. Bools
     select rows, but integers are row numbers, and `~` does not turn them into a mask."""
     return roc_by_indexing(y_true, scores)
 
 
 @mistake("integers-as-masks", AUC)
-def _(y_true, scores):
+def _(y_true: NDArray, scores: NDArray) -> Any:
     """It works for bool labels but not for 0/1, just as when the labels index the scores. Bools
     select rows, but integers are row numbers, and `~` does not turn them into a mask."""
     return np.trapezoid(*roc_by_indexing(y_true, scores)[::-1])
 
 
 @mistake("negative-class-measured", PR_CURVE, THRESHOLD)
-def _(right, y_true, scores, *target):
+def _(right: Callable, y_true: NDArray, scores: NDArray, *target: float) -> Any:
     """You count the negatives as hits. The positive class is `True` or 1."""
     return right(y_true == 0, scores, *target)
 
 
 @mistake("percent-not-fraction", *RATES, AUC)
-def _(right, *inputs):
+def _(right: Callable, *inputs: Any) -> Any:
     """Your result is a percentage. The contract asks for a fraction, from 0 to 1."""
     return 100 * right(*inputs)
 
@@ -211,28 +215,28 @@ def _(right, *inputs):
 for digits in 2, 3, 4, 5:
 
     @mistake("result-rounded", *RATES, PR_CURVE, ROC, AUC)
-    def _(right, *inputs, digits=digits):
+    def _(right: Callable, *inputs: Any, digits: int = digits) -> Any:
         """Your result is the right one, rounded. Return it in full, and round only when you
         print."""
         return np.round(right(*inputs), digits)
 
 
 @mistake("numpy-name-dropped", *CURVES, error=r"np\.(Inf|Infinity|NaN)\b|attribute '(float|int)'")
-def _(y_true, scores, *target):
+def _(y_true: NDArray, scores: NDArray, *target: float) -> Any:
     """You use a name that older tutorials have and NumPy has since dropped. `np.Inf` is now
     `np.inf`, and `np.float` and `np.int` are plain `float` and `int`."""
-    return np.r_[np.Inf, scores]
+    return np.r_[np.Inf, scores]  # type: ignore[attr-defined]
 
 
 @mistake("and-on-arrays", PR_CURVE, ROC, AUC, error="truth value of an array")
-def _(y_true, scores):
+def _(y_true: NDArray, scores: NDArray) -> Any:
     """A whole array is used where Python needs one `True` or `False`. `and`, `not` and `if` do not
     work item by item. `&` does, but it binds before `>=`, so each comparison needs brackets."""
     return np.sum(scores >= scores[0] and y_true)
 
 
 @mistake("changes-arguments", *CURVES)
-def _(right, y_true, scores, *target):
+def _(right: Callable, y_true: NDArray, scores: NDArray, *target: float) -> Any:
     """It changes an argument, so the caller's scores no longer line up with their labels. The
     method `scores.sort()` works in place, whereas `np.sort` returns a copy."""
     result = right(y_true, scores, *target)

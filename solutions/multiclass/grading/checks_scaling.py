@@ -7,13 +7,15 @@ therefore drawn again until the faults that it is meant to find do change the re
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 from sklearn.linear_model import RidgeClassifier
 
-from autograder.checks.spec import Call, Exercise
+from autograder.checks import Call, Exercise
 from coursekit.estimators import NearestMean
 
 from . import procedures as way
-from .voting_checks import ONE_VS_REST
+from .checks_voting import ONE_VS_REST
 
 SCALED_CV = Exercise("scaled_cv_accuracy", "scaling-in-folds", (ONE_VS_REST,))
 
@@ -29,8 +31,8 @@ def no_near_tie(inputs: dict) -> bool:
 
 
 def telling(
-    rng: np.random.Generator,
-    y: np.ndarray,
+    rng: Generator,
+    y: NDArray,
     units: Sequence[int],
     *,
     exposes: Sequence[way.Procedure] = (),
@@ -42,7 +44,12 @@ def telling(
     while True:
         # Squares have a long tail, so that one held-out row can move a feature's deviation.
         X = np.column_stack([unit * rng.permutation(len(y) + 3)[: len(y)] ** 2.0 for unit in units])
-        inputs = {"estimator": estimator or NearestMean(), "X": X, "y": y, "num_folds": num_folds}
+        inputs: dict = {
+            "estimator": estimator or NearestMean(),
+            "X": X,
+            "y": y,
+            "num_folds": num_folds,
+        }
         right = way.RIGHT(**inputs)
         if (
             right not in (sorted(right), sorted(right, reverse=True), right[::-1])
@@ -53,7 +60,7 @@ def telling(
             return inputs
 
 
-def alternating(pairs: int) -> np.ndarray:
+def alternating(pairs: int) -> NDArray:
     """Labels whose stratified folds are plain blocks of rows."""
     return np.tile([0, 1], pairs)
 
@@ -70,7 +77,7 @@ SCALED_CV.example(
 
 # With a single feature, scaling does not change which mean is nearest.
 @SCALED_CV.check(2, sizes=(1,))
-def accuracy_by_fold(rng, size):
+def accuracy_by_fold(rng: Generator, size: int) -> Call:
     """It gives the accuracy on each held-out fold, in order, and makes three folds by default."""
     faults = way.JUDGED_ON_TRAINING, way.SPLIT_REVERSED, way.FITTED_ON_ALL
     inputs = telling(rng, alternating(6), [1], exposes=faults)
@@ -79,7 +86,7 @@ def accuracy_by_fold(rng, size):
 
 
 @SCALED_CV.check(3, sizes=(1,))
-def standardised(rng, size):
+def standardised(rng: Generator, size: int) -> Call:
     """Each feature is standardised, in the training rows and in the held-out rows."""
     faults = way.UNSCALED, way.MIN_MAX, way.HELD_OUT_UNSCALED, way.TRAINING_UNSCALED
     leak = [way.SCALED_BEFOREHAND]
@@ -87,7 +94,7 @@ def standardised(rng, size):
 
 
 @SCALED_CV.check(5, sizes=(1, 2))
-def no_leak(rng, size):
+def no_leak(rng: Generator, size: int) -> Call:
     """Each fold's scaler is fitted on that fold's training rows only."""
     others = way.EACH_SIDE_BY_ITSELF, way.SCALED_BY_HELD_OUT, way.FIRST_SCALER_KEPT, way.UNSCALED
     faults = way.SCALED_BEFOREHAND, *others
@@ -95,26 +102,26 @@ def no_leak(rng, size):
 
 
 @SCALED_CV.check(2, sizes=(1,))
-def stratified_folds(rng, size):
+def stratified_folds(rng: Generator, size: int) -> Call:
     """The folds are stratified and unshuffled, also for three classes of unequal size."""
     y = np.repeat([3, 5, 8], [4, 6, 3])
     return Call(**telling(rng, y, [1], exposes=(way.PLAIN_FOLDS, way.BALANCED, *way.SHUFFLED)))
 
 
 @SCALED_CV.check(sizes=(1,))
-def four_folds(rng, size):
+def four_folds(rng: Generator, size: int) -> Call:
     """It uses `num_folds` folds."""
     return Call(**telling(rng, alternating(4), [1], num_folds=4))
 
 
 @SCALED_CV.check(sizes=(1,))
-def constant_feature(rng, size):
+def constant_feature(rng: Generator, size: int) -> Call:
     """A feature that never varies, like a corner pixel, does no harm."""
     return Call(**telling(rng, alternating(6), [1, 0]))
 
 
 @SCALED_CV.check(sizes=(1,), visible=False)
-def given_estimator(rng, size):
+def given_estimator(rng: Generator, size: int) -> Call:
     """It uses the estimator that it is given, with that estimator's settings."""
     ridge = RidgeClassifier(alpha=50.0, fit_intercept=False)
     faults = way.DEFAULT_SETTINGS, way.UNCENTRED

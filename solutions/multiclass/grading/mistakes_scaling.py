@@ -1,95 +1,100 @@
 """Known mistakes in cross-validation with scaling."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
 from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.preprocessing import StandardScaler
 
-from autograder.checks.spec import mistake
+from autograder.checks import mistake
 
 from . import procedures as way
-from .scaling_checks import SCALED_CV
+from .checks_scaling import SCALED_CV
 
 
 @mistake("scaled-before-splitting", SCALED_CV)
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """The scaler is fitted on all the rows, so each held-out fold has helped to set its mean and
     deviation. That is the leak: fit a new scaler inside each fold, on the training rows alone."""
     return way.SCALED_BEFOREHAND(*inputs)
 
 
 @mistake("not-scaled", SCALED_CV)
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """Your accuracies are those of unscaled features. If you do make a scaler, check that its
     output is what the classifier gets: `transform` returns a new array."""
     return way.UNSCALED(*inputs)
 
 
 @mistake("scaler-refitted-on-held-out", SCALED_CV)
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """The held-out rows are scaled by their own mean and deviation, as a second `fit_transform`
     does. They need the very transformation that the training rows got."""
     return way.EACH_SIDE_BY_ITSELF(*inputs)
 
 
 @mistake("scaler-fitted-on-held-out", SCALED_CV)
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """The scaler is fitted on the held-out fold. It is part of the model, so it learns from the
     training rows only."""
     return way.SCALED_BY_HELD_OUT(*inputs)
 
 
 @mistake("first-scaler-kept", SCALED_CV)
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """The first fold's scaler is used for every fold. Its training rows are the later folds'
     held-out rows, so it leaks. Each fold needs its own."""
     return way.FIRST_SCALER_KEPT(*inputs)
 
 
 @mistake("held-out-not-scaled", SCALED_CV)
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """The model is fitted on scaled rows but judged on raw ones, which are in other units. Pass the
     held-out rows through the same scaler."""
     return way.HELD_OUT_UNSCALED(*inputs)
 
 
 @mistake("training-not-scaled", SCALED_CV)
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """The model is fitted on raw rows but judged on scaled ones. Fitting a scaler does not change
     the rows: they must be transformed as well."""
     return way.TRAINING_UNSCALED(*inputs)
 
 
 @mistake("min-max-scaler", SCALED_CV)
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """Your features are squeezed into the range 0 to 1, as `MinMaxScaler` does. The contract asks
     for `StandardScaler`, which uses the mean and the standard deviation."""
     return way.MIN_MAX(*inputs)
 
 
 @mistake("not-centred", SCALED_CV)
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """Your features are divided by their deviation, but their mean is not subtracted. Leave
     `StandardScaler` at its defaults."""
     return way.UNCENTRED(*inputs)
 
 
 @mistake("one-scale-for-all-features", SCALED_CV)
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """All the features share one mean and one deviation, so a large feature still drowns a small
     one. `StandardScaler` treats each column separately."""
     return way.ONE_SCALE_FOR_ALL(*inputs)
 
 
 @mistake("constant-feature-divides-by-zero", SCALED_CV, error="NaN")
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """A feature that never varies has a deviation of 0, and dividing by it fills the rows with
     `nan`. `StandardScaler` takes care of that case."""
     return way.Procedure(scale=lambda rows, by: (rows - by.mean(axis=0)) / by.std(axis=0))(*inputs)
 
 
 @mistake("folds-not-stratified", SCALED_CV)
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """Your folds are plain blocks of rows, as `KFold` cuts them, so a class can be missing from a
     fold. The contract asks for stratified folds."""
     return way.PLAIN_FOLDS(*inputs)
@@ -98,42 +103,42 @@ def _(*inputs):
 for shuffled in way.SHUFFLED:
 
     @mistake("folds-shuffled", SCALED_CV)
-    def _(*inputs, shuffled=shuffled):
+    def _(*inputs: Any, shuffled: Callable = shuffled) -> Any:
         """Your folds are shuffled. The contract asks for unshuffled ones, so that your accuracies
         can be compared with others fold by fold."""
         return shuffled(*inputs)
 
 
 @mistake("split-reversed", SCALED_CV)
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """You fit on one fold and judge on all the others. `split` yields the training rows first and
     the held-out rows second."""
     return way.SPLIT_REVERSED(*inputs)
 
 
 @mistake("judged-on-training-rows", SCALED_CV)
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """These are the accuracies on the rows that each model was fitted on, which flatter it. Judge
     it on the held-out fold."""
     return way.JUDGED_ON_TRAINING(*inputs)
 
 
 @mistake("trained-on-all-rows", SCALED_CV)
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """The model is fitted on all the rows, the held-out fold included, so it is judged on rows that
     it has seen. Fit on the other folds only."""
     return way.FITTED_ON_ALL(*inputs)
 
 
 @mistake("balanced-accuracy", SCALED_CV)
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """You average the classes' recalls, which is the *balanced* accuracy. Plain accuracy is the
     share of a fold's rows that are right."""
     return way.BALANCED(*inputs)
 
 
 @mistake("settings-lost", SCALED_CV)
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """Your models are of the right class but have its default settings. `clone` makes an unfitted
     copy that keeps them."""
     return way.DEFAULT_SETTINGS(*inputs)
@@ -142,7 +147,7 @@ def _(*inputs):
 for settings in {}, {"max_iter": 10}:
 
     @mistake("estimator-ignored", SCALED_CV)
-    def _(estimator, *inputs, settings=settings):
+    def _(estimator: BaseEstimator, *inputs: Any, settings: dict = settings) -> Any:
         """Your accuracies are those of an `SGDClassifier`, whatever is passed in. Use the
         `estimator` argument."""
         return way.RIGHT(SGDClassifier(random_state=42, **settings), *inputs)
@@ -151,14 +156,22 @@ for settings in {}, {"max_iter": 10}:
 for fixed in 3, 5:
 
     @mistake("num-folds-ignored", SCALED_CV)
-    def _(right, estimator, X, y, num_folds=3, *, fixed=fixed):
+    def _(
+        right: Callable,
+        estimator: BaseEstimator,
+        X: NDArray,
+        y: NDArray,
+        num_folds: int = 3,
+        *,
+        fixed: int = fixed,
+    ) -> Any:
         """The number of folds is the same whatever `num_folds` says. Pass it on: left alone,
         scikit-learn makes five."""
         return right(estimator, X, y, fixed)
 
 
 @mistake("mean-of-folds", SCALED_CV)
-def _(right, *inputs):
+def _(right: Callable, *inputs: Any) -> Any:
     """You return the mean accuracy. Return one for each fold, so that the caller can see their
     spread too."""
     return np.mean(right(*inputs))
@@ -167,46 +180,46 @@ def _(right, *inputs):
 for kept in 0, -1, slice(1), slice(-1, None):
 
     @mistake("one-fold-only", SCALED_CV)
-    def _(right, *inputs, kept=kept):
+    def _(right: Callable, *inputs: Any, kept: Any = kept) -> Any:
         """You return the accuracy of the first or the last fold only. Check the indentation of
         your `return`, and of the line that records an accuracy."""
         return right(*inputs)[kept]
 
 
 @mistake("percent-not-fraction", SCALED_CV)
-def _(right, *inputs):
+def _(right: Callable, *inputs: Any) -> Any:
     """Your accuracies are percentages. The contract asks for fractions, from 0 to 1."""
     return 100 * np.array(right(*inputs))
 
 
 @mistake("errors-not-accuracy", SCALED_CV)
-def _(right, *inputs):
+def _(right: Callable, *inputs: Any) -> Any:
     """You return the share of each fold that is wrong. Accuracy is the share that is right."""
     return 1 - np.array(right(*inputs))
 
 
 @mistake("counts-not-accuracy", SCALED_CV)
-def _(*inputs):
+def _(*inputs: Any) -> Any:
     """You return how many rows of each fold are right. Accuracy is their share of the fold."""
     return way.Procedure(measure=lambda y, guess: np.sum(y == guess))(*inputs)
 
 
 @mistake("seed-without-shuffle", SCALED_CV, error="random_state has no effect")
-def _(estimator, X, y, num_folds=3):
+def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
     """`StratifiedKFold` refuses a `random_state` when it does not shuffle. These folds are
     unshuffled, so they need no seed."""
     return cross_val_score(estimator, X, y, cv=StratifiedKFold(num_folds, random_state=0))
 
 
 @mistake("scaler-not-made", SCALED_CV, error=r"missing 1 required positional argument: 'X'")
-def _(estimator, X, y, num_folds=3):
+def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
     """You use the class `StandardScaler` itself where an object of it is needed. Calling the class,
     with brackets, makes one."""
     return StandardScaler.fit(X)
 
 
 @mistake("changes-arguments", SCALED_CV)
-def _(right, estimator, X, y, num_folds=3):
+def _(right: Callable, estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
     """It changes what the caller passed in. Fitting `estimator` does that, even inside a pipeline,
     and so does writing scaled values into `X`. Work on a `clone` and on new arrays."""
     accuracies = right(estimator, X, y, num_folds)

@@ -1,20 +1,24 @@
 """Known mistakes in multilabel targets and in the averages of F1."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.metrics import f1_score
 
-from autograder.checks.spec import mistake
+from autograder.checks import mistake
 
-from .error_checks import ERROR_RATES
-from .error_mistakes import shares
-from .multilabel_checks import MULTILABEL_F1, TARGETS
-from .scaling_checks import SCALED_CV
+from .checks_errors import ERROR_RATES
+from .checks_multilabel import MULTILABEL_F1, TARGETS
+from .checks_scaling import SCALED_CV
+from .mistakes_errors import shares
 
 # multilabel_targets
 
 
 @mistake("seven-not-large", TARGETS)
-def _(right, labels):
+def _(right: Callable, labels: NDArray) -> Any:
     """A 7 is not marked as large. "7 or more" includes 7."""
     return right(np.where(labels == 7, 5, labels))
 
@@ -22,64 +26,64 @@ def _(right, labels):
 for least in 5, 6:
 
     @mistake("large-starts-too-low", TARGETS)
-    def _(labels, least=least):
+    def _(labels: NDArray, least: int = least) -> Any:
         """Digits below 7 are marked as large. Only 7, 8 and 9 are."""
         return np.c_[labels >= least, labels % 2 == 1]
 
 
 @mistake("large-is-only-seven", TARGETS)
-def _(labels):
+def _(labels: NDArray) -> Any:
     """Only 7 is marked as large. So are 8 and 9."""
     return np.c_[labels == 7, labels % 2 == 1]
 
 
 @mistake("even-for-odd", TARGETS)
-def _(right, labels):
+def _(right: Callable, labels: NDArray) -> Any:
     """Your second column marks the even digits. An odd number leaves a remainder of 1."""
     return right(labels) ^ np.array([False, True])
 
 
 @mistake("quotient-for-remainder", TARGETS)
-def _(labels):
+def _(labels: NDArray) -> Any:
     """Your second column tests the result of dividing by 2. Whether a number is odd shows in the
     remainder."""
     return np.c_[labels >= 7, labels // 2 == 1]
 
 
 @mistake("columns-swapped", TARGETS)
-def _(right, labels):
+def _(right: Callable, labels: NDArray) -> Any:
     """The two columns have changed places. "7 or more" comes first, and "odd" second."""
     return np.fliplr(right(labels))
 
 
 @mistake("target-not-bool", TARGETS)
-def _(right, labels):
+def _(right: Callable, labels: NDArray) -> Any:
     """The values are right, but they are numbers, not bools. A remainder is an integer, and one
     integer column turns the whole array into integers."""
     return right(labels).astype(int)
 
 
 @mistake("target-not-bool", TARGETS)
-def _(right, labels):
+def _(right: Callable, labels: NDArray) -> Any:
     return right(labels).astype(float)
 
 
 @mistake("labels-on-rows", TARGETS)
-def _(right, labels):
+def _(right: Callable, labels: NDArray) -> Any:
     """Your result has shape `(2, n)`, a row for each label. It needs a row for each digit: set the
     two arrays side by side, not one above the other."""
     return right(labels).T
 
 
 @mistake("reshaped-not-transposed", TARGETS)
-def _(right, labels):
+def _(right: Callable, labels: NDArray) -> Any:
     """The shape is right, but the values are dealt out in the wrong order. `reshape` keeps the
     values in sequence; it does not turn rows into columns."""
     return right(labels).T.reshape(-1, 2)
 
 
 @mistake("labels-end-to-end", TARGETS)
-def _(right, labels):
+def _(right: Callable, labels: NDArray) -> Any:
     """The two labels are joined into one long array. `np.hstack` and `np.concatenate` do that to
     one-dimensional arrays; each should become a column."""
     return right(labels).T.ravel()
@@ -88,7 +92,7 @@ def _(right, labels):
 for combine in np.all, np.any:
 
     @mistake("labels-combined", TARGETS)
-    def _(right, labels, combine=combine):
+    def _(right: Callable, labels: NDArray, combine: Callable = combine) -> Any:
         """You combine the two questions into one answer for each digit. Keep them apart, in two
         columns."""
         return combine(right(labels), axis=1)
@@ -97,17 +101,17 @@ for combine in np.all, np.any:
 # multilabel_f1
 
 
-def counts(y_true: np.ndarray, y_pred: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def counts(y_true: NDArray, y_pred: NDArray) -> tuple[NDArray, NDArray, NDArray]:
     """For each label: its hits, its support and its number of predictions."""
     return (y_true * y_pred).sum(axis=0), y_true.sum(axis=0), y_pred.sum(axis=0)
 
 
-def each_f1(y_true: np.ndarray, y_pred: np.ndarray) -> np.ndarray:
+def each_f1(y_true: NDArray, y_pred: NDArray) -> NDArray:
     hits, support, predicted = counts(y_true, y_pred)
     return shares(2 * hits, support + predicted)
 
 
-def averaged(values: np.ndarray, y_true: np.ndarray, average: str) -> float:
+def averaged(values: NDArray, y_true: NDArray, average: str) -> float:
     return np.average(values, weights=y_true.sum(axis=0) if average == "weighted" else None)
 
 
@@ -119,56 +123,79 @@ for undefined in (
 ):
 
     @mistake("zero-denominator", MULTILABEL_F1, see="f1-score")
-    def _(right, y_true, y_pred, average="macro", *, undefined=undefined):
+    def _(
+        right: Callable,
+        y_true: NDArray,
+        y_pred: NDArray,
+        average: str = "macro",
+        *,
+        undefined: Callable = undefined,
+    ) -> Any:
         """One label whose F1 has a zero denominator spoils the whole average. That label's F1 is
         0.0; test each denominator before you divide."""
         return np.nan if any(undefined(*counts(y_true, y_pred))) else right(y_true, y_pred, average)
 
     @mistake("zero-denominator", MULTILABEL_F1, error="ZeroDivisionError")
-    def _(right, y_true, y_pred, average="macro", *, undefined=undefined):
+    def _(
+        right: Callable,
+        y_true: NDArray,
+        y_pred: NDArray,
+        average: str = "macro",
+        *,
+        undefined: Callable = undefined,
+    ) -> Any:
         return right(y_true, y_pred, average) + 0 / (not any(undefined(*counts(y_true, y_pred))))
 
     @mistake("empty-label-skipped", MULTILABEL_F1)
-    def _(right, y_true, y_pred, average="macro", *, undefined=undefined):
+    def _(
+        right: Callable,
+        y_true: NDArray,
+        y_pred: NDArray,
+        average: str = "macro",
+        *,
+        undefined: Callable = undefined,
+    ) -> Any:
         """A label that is never found, or never occurs, is left out of the average, which makes it
         too kind. It stays in, with an F1 of 0."""
         kept = ~undefined(*counts(y_true, y_pred))
         return right(y_true[:, kept], y_pred[:, kept], average)
 
     @mistake("undefined-is-one", MULTILABEL_F1, see="f1-score")
-    def _(y_true, y_pred, average="macro", *, undefined=undefined):
+    def _(
+        y_true: NDArray, y_pred: NDArray, average: str = "macro", *, undefined: Callable = undefined
+    ) -> Any:
         """A label whose F1 has a zero denominator gets 1. Our convention is 0.0."""
         scores = np.where(undefined(*counts(y_true, y_pred)), 1, each_f1(y_true, y_pred))
         return averaged(scores, y_true, average)
 
 
 @mistake("average-ignored", MULTILABEL_F1)
-def _(right, y_true, y_pred, average="macro"):
+def _(right: Callable, y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """You return the same kind of average whatever `average` says. Check how you test that
     argument, and that both branches reach the result."""
     return right(y_true, y_pred, "macro")
 
 
 @mistake("average-ignored", MULTILABEL_F1)
-def _(right, y_true, y_pred, average="macro"):
+def _(right: Callable, y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     return right(y_true, y_pred, "weighted")
 
 
 @mistake("averages-swapped", MULTILABEL_F1)
-def _(right, y_true, y_pred, average="macro"):
+def _(right: Callable, y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """The two averages have changed places. "macro" is the plain mean."""
     return right(y_true, y_pred, "weighted" if average == "macro" else "macro")
 
 
 @mistake("weighted-by-predictions", MULTILABEL_F1)
-def _(right, y_true, y_pred, average="macro"):
+def _(right: Callable, y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """You weight each label by how often it is *predicted*. Its support is how often it is true,
     which does not depend on the classifier."""
     return right(y_pred, y_true, average)
 
 
 @mistake("weighted-by-hits", MULTILABEL_F1)
-def _(y_true, y_pred, average="macro"):
+def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """You weight each label by its true positives. Its support also includes the rows that have the
     label and were missed."""
     return averaged(each_f1(y_true, y_pred), y_true * y_pred, average)
@@ -177,7 +204,9 @@ def _(y_true, y_pred, average="macro"):
 for divisor in len, lambda y_true: y_true.shape[1], lambda y_true: 1, np.size:
 
     @mistake("weights-do-not-sum-to-one", MULTILABEL_F1)
-    def _(y_true, y_pred, average="macro", *, divisor=divisor):
+    def _(
+        y_true: NDArray, y_pred: NDArray, average: str = "macro", *, divisor: Callable = divisor
+    ) -> Any:
         """Your weighted sum is not divided by the sum of the weights. A row may have several labels
         or none, so the total support is neither the number of rows nor the number of labels."""
         scores = each_f1(y_true, y_pred)
@@ -185,7 +214,7 @@ for divisor in len, lambda y_true: y_true.shape[1], lambda y_true: 1, np.size:
 
 
 @mistake("weights-do-not-sum-to-one", MULTILABEL_F1)
-def _(y_true, y_pred, average="macro"):
+def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     scores = each_f1(y_true, y_pred)
     return averaged(scores, y_true, average) / (len(scores) if average == "weighted" else 1)
 
@@ -193,7 +222,14 @@ def _(y_true, y_pred, average="macro"):
 for pooled in ("macro", "weighted"), ("macro",), ("weighted",):
 
     @mistake("micro-average", MULTILABEL_F1)
-    def _(right, y_true, y_pred, average="macro", *, pooled=pooled):
+    def _(
+        right: Callable,
+        y_true: NDArray,
+        y_pred: NDArray,
+        average: str = "macro",
+        *,
+        pooled: tuple = pooled,
+    ) -> Any:
         """You pool the counts of all the labels and compute one F1, which is the *micro* average.
         Compute an F1 for each column first, and then average those."""
         if average in pooled:
@@ -202,14 +238,14 @@ for pooled in ("macro", "weighted"), ("macro",), ("weighted",):
 
 
 @mistake("averaged-over-rows", MULTILABEL_F1)
-def _(right, y_true, y_pred, average="macro"):
+def _(right: Callable, y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """You compute an F1 for each row. The labels are the columns, so count down the rows, along
     `axis=0`."""
     return right(y_true.T, y_pred.T, average)
 
 
 @mistake("f1-of-averages", MULTILABEL_F1)
-def _(y_true, y_pred, average="macro"):
+def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """You average the precisions and the recalls, and then take one F1. The order matters: take
     each label's F1 first."""
     hits, *totals = counts(y_true, y_pred)
@@ -218,13 +254,13 @@ def _(y_true, y_pred, average="macro"):
 
 
 @mistake("accuracy-instead", MULTILABEL_F1, see="f1-score")
-def _(y_true, y_pred, average="macro"):
+def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """You average each label's accuracy. F1 leaves the true negatives out."""
     return averaged(np.mean(y_true == y_pred, axis=0), y_true, average)
 
 
 @mistake("f1-arithmetic-mean", MULTILABEL_F1, see="f1-score")
-def _(y_true, y_pred, average="macro"):
+def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """For each label you take the ordinary mean of precision and recall. F1 is their harmonic
     mean."""
     hits, support, predicted = counts(y_true, y_pred)
@@ -234,7 +270,7 @@ def _(y_true, y_pred, average="macro"):
 for factor in 1, 2:
 
     @mistake("f1-hits-counted-once", MULTILABEL_F1, see="f1-score")
-    def _(y_true, y_pred, average="macro", *, factor=factor):
+    def _(y_true: NDArray, y_pred: NDArray, average: str = "macro", *, factor: int = factor) -> Any:
         """Each label's denominator is TP + FP + FN. In F1 the true positives count twice, both
         above and below the line."""
         hits, support, predicted = counts(y_true, y_pred)
@@ -242,14 +278,14 @@ for factor in 1, 2:
 
 
 @mistake("f1-halved", MULTILABEL_F1, see="f1-score")
-def _(right, *inputs):
+def _(right: Callable, *inputs: Any) -> Any:
     """Your results are half the right ones, so a perfect classifier would get 0.5. A factor of 2 is
     missing from each label's F1."""
     return right(*inputs) / 2
 
 
 @mistake("two-labels-assumed", MULTILABEL_F1)
-def _(y_true, y_pred, average="macro"):
+def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """It works for exactly two labels. There is one for each column, however many there are."""
     return averaged(each_f1(y_true, y_pred)[[0, 1]], y_true[:, :2], average)
 
@@ -257,49 +293,49 @@ def _(y_true, y_pred, average="macro"):
 for kept in slice(1), slice(-1, None):
 
     @mistake("one-label-only", MULTILABEL_F1)
-    def _(y_true, y_pred, average="macro", *, kept=kept):
+    def _(y_true: NDArray, y_pred: NDArray, average: str = "macro", *, kept: Any = kept) -> Any:
         """You return the F1 of the first or the last label alone. Check what is inside your loop
         over the labels, and what comes after it."""
         return each_f1(y_true, y_pred)[kept].item()
 
 
 @mistake("not-averaged", MULTILABEL_F1)
-def _(y_true, y_pred, average="macro"):
+def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """You return the F1 of every label. Average them into one number."""
     return each_f1(y_true, y_pred)
 
 
 @mistake("summed-not-averaged", MULTILABEL_F1)
-def _(right, y_true, y_pred, average="macro"):
+def _(right: Callable, y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """Your macro average is the sum of the labels' F1 scores. Divide by the number of labels."""
     return right(y_true, y_pred, average) * (y_true.shape[1] if average == "macro" else 1)
 
 
 @mistake("and-on-arrays", MULTILABEL_F1, error="truth value of an array")
-def _(y_true, y_pred, average="macro"):
+def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """A whole array is used where Python needs one `True` or `False`. `and` and `if` do not work
     item by item; `&` and `np.where` do."""
     return np.sum(y_true and y_pred, axis=0)
 
 
 @mistake("other-notebook-needed", MULTILABEL_F1, error="NameError.*(compute_|binary_confusion)")
-def _(y_true, y_pred, average="macro"):
+def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """You call a function from the previous assignment. Each notebook is marked on its own, so copy
     what you need into this one."""
-    return compute_f1(y_true[:, 0], y_pred[:, 0])  # noqa: F821
+    return compute_f1(y_true[:, 0], y_pred[:, 0])  # type: ignore[name-defined]  # noqa: F821
 
 
 for digits in 2, 3, 4:
 
     @mistake("result-rounded", MULTILABEL_F1, ERROR_RATES, SCALED_CV)
-    def _(right, *inputs, digits=digits):
+    def _(right: Callable, *inputs: Any, digits: int = digits) -> Any:
         """Your result has been rounded. Return every digit, and leave rounding to whoever prints
         it."""
         return np.round(right(*inputs), digits)
 
 
 @mistake("banned-shortcut", MULTILABEL_F1)
-def _(y_true, y_pred, average="macro"):
+def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """It calls `sklearn.metrics`, which is ruled out here, even for a single column. Count each
     label's outcomes yourself."""
     scores = [f1_score(true, guess) for true, guess in zip(y_true.T, y_pred.T, strict=True)]

@@ -1,0 +1,96 @@
+"""Known mistakes in predictions at a threshold."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from autograder.checks import mistake
+
+from .checks_scores import PREDICT
+
+
+@mistake("strict-threshold", PREDICT)
+def _(scores: NDArray, threshold: float) -> Any:
+    """A score that equals the threshold comes out negative. In this course it is positive: a row
+    needs at least the threshold, not more than it."""
+    return scores > threshold
+
+
+for below in np.less, np.less_equal:
+
+    @mistake("comparison-reversed", PREDICT)
+    def _(scores: NDArray, threshold: float, below: Callable = below) -> Any:
+        """The low scores come out positive. A higher score means more confidence in the positive
+        class."""
+        return below(scores, threshold)
+
+
+for fixed in 0, 0.5:
+    for above in np.greater, np.greater_equal:
+
+        @mistake("threshold-ignored", PREDICT)
+        def _(
+            scores: NDArray, threshold: float, fixed: float = fixed, above: Callable = above
+        ) -> Any:
+            """You compare with a fixed number, 0 or 0.5. Use the `threshold` argument."""
+            return above(scores, fixed)
+
+
+for pick in np.extract, lambda mask, scores: np.flatnonzero(mask), lambda mask, _: np.where(mask):
+
+    @mistake("positives-only", PREDICT)
+    def _(right: Callable, scores: NDArray, threshold: float, pick: Callable = pick) -> Any:
+        """You return only the scores that pass, or their positions. Every row needs a prediction,
+        so the result is as long as `scores`."""
+        return pick(right(scores, threshold), scores)
+
+
+@mistake("negative-is-minus-one", PREDICT)
+def _(right: Callable, scores: NDArray, threshold: float) -> Any:
+    """Negatives come out as -1. Here they are `False` or 0."""
+    return np.where(right(scores, threshold), 1, -1)
+
+
+@mistake("sign-dropped", PREDICT)
+def _(right: Callable, scores: NDArray, threshold: float) -> Any:
+    """You compare the sizes of the scores, without their signs. A very negative score is a
+    confident no."""
+    return right(np.abs(scores), threshold)
+
+
+@mistake("close-counts-as-equal", PREDICT)
+def _(scores: NDArray, threshold: float) -> Any:
+    """A score just below the threshold comes out positive. Compare the numbers as they are, with no
+    rounding and no tolerance."""
+    return (scores > threshold) | np.isclose(scores, threshold)
+
+
+@mistake("overwritten-in-two-steps", PREDICT)
+def _(scores: NDArray, threshold: float) -> Any:
+    """Your results match writing the 1s over the scores first and the 0s afterwards, or the other
+    way round. The second comparison then sees your own 1s or 0s in place of the scores."""
+    predictions = np.where(scores >= threshold, 1, scores)
+    return np.where(predictions < threshold, 0, predictions)
+
+
+@mistake("overwritten-in-two-steps", PREDICT)
+def _(scores: NDArray, threshold: float) -> Any:
+    predictions = np.where(scores < threshold, 0, scores)
+    return np.where(predictions >= threshold, 1, predictions)
+
+
+@mistake("if-on-array", PREDICT, error="truth value of an array")
+def _(scores: NDArray, threshold: float) -> Any:
+    """`if` needs one `True` or `False`, but comparing an array gives one for every score. That
+    array of answers is worth a second look."""
+    return 1 if scores >= threshold else 0
+
+
+@mistake("changes-arguments", PREDICT)
+def _(right: Callable, scores: NDArray, threshold: float) -> Any:
+    """It writes its predictions over the scores, so the caller cannot try a second threshold.
+    Return a new array."""
+    scores[:] = right(scores, threshold)
+    return scores

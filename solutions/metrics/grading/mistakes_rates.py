@@ -1,0 +1,276 @@
+"""Known mistakes in precision, recall and F1."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import metrics
+
+from autograder.checks import mistake
+
+from .checks_outcomes import CONFUSION, F1, PRECISION, RATES, RECALL
+from .mistakes_matrix import cells
+
+
+def ratio(top: float, bottom: float) -> float:
+    return top / bottom if bottom else 0.0
+
+
+def both_rates(y_true: NDArray, y_pred: NDArray) -> tuple[float, float]:
+    _, fp, fn, tp = cells(y_true, y_pred)
+    return ratio(tp, tp + fp), ratio(tp, tp + fn)
+
+
+# For each exercise, the inputs on which one or another way of writing it divides by zero.
+UNDEFINED = [
+    (PRECISION, lambda y_true, y_pred: not y_pred.any()),
+    (RECALL, lambda y_true, y_pred: not y_true.any()),
+    (F1, lambda y_true, y_pred: not (y_true.any() or y_pred.any())),
+    (F1, lambda y_true, y_pred: not (y_true.any() and y_pred.any())),
+    (F1, lambda y_true, y_pred: not (y_true * y_pred).any()),
+]
+
+for exercise, undefined in UNDEFINED:
+    for nothing in np.nan, None:
+
+        @mistake("zero-denominator", exercise)
+        def _(
+            right: Callable,
+            y_true: NDArray,
+            y_pred: NDArray,
+            undefined: Callable = undefined,
+            nothing: Any = nothing,
+        ) -> Any:
+            """It is right until a denominator is zero, and then it gives no number. The contract
+            asks for 0.0 there. Test the denominator before you divide: with NumPy numbers, 0/0
+            is `nan` and raises nothing that `except` could catch."""
+            return nothing if undefined(y_true, y_pred) else right(y_true, y_pred)
+
+    @mistake("zero-denominator", exercise, error="ZeroDivisionError")
+    def _(
+        right: Callable, y_true: NDArray, y_pred: NDArray, undefined: Callable = undefined
+    ) -> Any:
+        return right(y_true, y_pred) + 0 / (not undefined(y_true, y_pred))
+
+    @mistake("undefined-is-one", exercise)
+    def _(
+        right: Callable, y_true: NDArray, y_pred: NDArray, undefined: Callable = undefined
+    ) -> Any:
+        """Where a denominator is zero you return 1. That would give a perfect mark to a detector
+        that finds nothing; our convention is 0.0."""
+        return 1.0 if undefined(y_true, y_pred) else right(y_true, y_pred)
+
+
+@mistake("zero-denominator", F1, error="ZeroDivisionError")
+def _(y_true: NDArray, y_pred: NDArray) -> Any:
+    _, fp, fn, tp = np.array(cells(y_true, y_pred))
+    precision, recall = ratio(tp, tp + fp), ratio(tp, tp + fn)
+    return 2 * precision * recall / (precision + recall)
+
+
+@mistake("zero-denominator", F1)
+def _(y_true: NDArray, y_pred: NDArray) -> Any:
+    _, fp, fn, tp = np.array(cells(y_true, y_pred))
+    return np.nan if tp == 0 and (fp == 0) != (fn == 0) else ratio(2 * tp, 2 * tp + fp + fn)
+
+
+for exercise, other in (PRECISION, 0), (RECALL, 1):
+
+    @mistake("wrong-count-guarded", exercise)
+    def _(right: Callable, *labels: NDArray, other: int = other) -> Any:
+        """The result is `nan` on an input where the denominator is zero, though other empty cases
+        come out right. Test the very number that you divide by."""
+        return np.nan if labels[other].any() and not labels[1 - other].any() else right(*labels)
+
+
+@mistake("perfect-is-zero", *RATES)
+def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
+    """A detector that makes no error gets 0. Only a whole denominator of zero is a special case,
+    not a zero among its terms."""
+    return 0.0 if np.array_equal(y_true, y_pred) else right(y_true, y_pred)
+
+
+@mistake("precision-recall-swapped", PRECISION, RECALL)
+def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
+    """Precision and recall are mixed up. Precision is a share of the rows *predicted* positive;
+    recall is a share of the rows that *are* positive. Check which is FP and which FN."""
+    return right(y_pred, y_true)
+
+
+@mistake("negative-class-measured", *RATES)
+def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
+    """This is the measure for the negative class. The positive class is `True` or 1, and its
+    hits, TP, stand in the bottom right cell of the matrix."""
+    return right(y_true == 0, y_pred == 0)
+
+
+@mistake("negative-class-measured", PRECISION, RECALL)
+def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
+    return right(y_pred == 0, y_true == 0)
+
+
+@mistake("accuracy-instead", *RATES)
+def _(y_true: NDArray, y_pred: NDArray) -> Any:
+    """This is the accuracy: the share of all rows that are right. True negatives have no part in
+    precision, recall or F1, which is why a rare class cannot hide behind them."""
+    return np.mean(y_true == y_pred)
+
+
+@mistake("divided-by-all-rows", PRECISION, RECALL)
+def _(y_true: NDArray, y_pred: NDArray) -> Any:
+    """You divide the true positives by the number of all rows. The denominator is one row or one
+    column of the confusion matrix, not the whole of it."""
+    return np.mean(y_true * y_pred)
+
+
+for exercise, side in (PRECISION, 1), (RECALL, 0):
+
+    @mistake("true-negatives-as-hits", exercise)
+    def _(*labels: NDArray, side: int = side) -> Any:
+        """Your numerator counts every row on which label and prediction agree, true negatives
+        included. A true positive must also be positive."""
+        return ratio(np.sum(labels[0] == labels[1]), labels[side].sum())
+
+    @mistake("divided-by-errors-only", exercise)
+    def _(*labels: NDArray, side: int = side) -> Any:
+        """You divide the hits by the errors alone, so the result can pass 1. The denominator
+        includes the true positives too."""
+        hits = cells(*labels)[3]
+        return ratio(hits, labels[side].sum() - hits)
+
+    @mistake("errors-on-top", exercise)
+    def _(*labels: NDArray, side: int = side) -> Any:
+        """This is one minus the right value: your numerator counts the errors, not the hits."""
+        return ratio(labels[side].sum() - cells(*labels)[3], labels[side].sum())
+
+    @mistake("divided-by-correct-rows", exercise)
+    def _(y_true: NDArray, y_pred: NDArray) -> Any:
+        """You divide TP by TP + TN. The denominator adds one kind of *error* to the true
+        positives."""
+        tn, _, _, tp = cells(y_true, y_pred)
+        return ratio(tp, tp + tn)
+
+    @mistake("brackets-missing", exercise)
+    def _(*labels: NDArray, side: int = side) -> Any:
+        """Your results match a denominator without brackets. Division comes before addition, so
+        `a / b + c` divides by `b` alone."""
+        hits, total = np.int64(cells(*labels)[3]), labels[side].sum()
+        return hits / hits + total - hits if total else 0.0
+
+    @mistake("integers-as-masks", exercise)
+    def _(*labels: NDArray, side: int = side) -> Any:
+        """It works for bool labels but not for 0/1, just as when one array is used to index the
+        other. Bools select rows, but integers are row numbers: they pick rows 0 and 1."""
+        return ratio(labels[1 - side][labels[side]].sum(), labels[side].sum())
+
+    @mistake("integers-as-masks", exercise)
+    def _(*labels: NDArray, side: int = side) -> Any:
+        return labels[1 - side][labels[side]].mean() if labels[side].any() else 0.0
+
+    for count, both in (np.sum, np.multiply), (np.sum, np.logical_and):
+
+        @mistake("tilde-on-integers", exercise)
+        def _(
+            *labels: NDArray, side: int = side, count: Callable = count, both: Callable = both
+        ) -> Any:
+            """It works for bool labels but not for 0/1, just as when `~` is applied to integers.
+            There it flips bits and does not mean "not": `~0` is -1 and `~1` is -2."""
+            hits = count(both(*labels))
+            return ratio(hits, hits + count(both(labels[side], ~labels[1 - side])))
+
+    for hits_in in np.dot, lambda y_true, y_pred: np.sum(y_true + y_pred == 2):
+
+        @mistake("bool-arithmetic", exercise)
+        def _(*labels: NDArray, side: int = side, hits_in: Callable = hits_in) -> Any:
+            """It works for 0/1 labels but not for bools, just as when the two arrays are added or
+            multiplied as vectors. For NumPy's bools `True + True` is `True`, not 2."""
+            return ratio(hits_in(*labels), labels[side].sum())
+
+    for extra in 1, 1e-2, 1e-3, 1e-4, 1e-5:
+
+        @mistake("denominator-padded", exercise)
+        def _(*labels: NDArray, side: int = side, extra: float = extra) -> Any:
+            """Your results are too small, as if something were added to the denominator to keep it
+            from zero. That shifts every result. Treat the zero case separately."""
+            return cells(*labels)[3] / (labels[side].sum() + extra)
+
+
+@mistake("f1-arithmetic-mean", F1)
+def _(y_true: NDArray, y_pred: NDArray) -> Any:
+    """This is the ordinary mean of precision and recall. F1 is their harmonic mean, which is low
+    as soon as either of them is."""
+    return sum(both_rates(y_true, y_pred)) / 2
+
+
+@mistake("f1-geometric-mean", F1)
+def _(y_true: NDArray, y_pred: NDArray) -> Any:
+    """This is the geometric mean of precision and recall, the root of their product. F1 is their
+    harmonic mean."""
+    return np.sqrt(np.prod(both_rates(y_true, y_pred)))
+
+
+@mistake("f1-halved", F1)
+def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
+    """Your results are half the right ones: a factor of 2 is missing. A mean of two equal numbers
+    should be that number, so try your formula on precision 1 and recall 1."""
+    return right(y_true, y_pred) / 2
+
+
+@mistake("brackets-missing", F1)
+def _(y_true: NDArray, y_pred: NDArray) -> Any:
+    """Your results match a denominator without brackets. Division comes before addition, so
+    `a / b + c` divides by `b` alone."""
+    precision, recall = both_rates(y_true, y_pred)
+    return ratio(2 * precision * recall, precision) + recall
+
+
+for factor in 1, 2:
+
+    @mistake("f1-hits-counted-once", F1)
+    def _(y_true: NDArray, y_pred: NDArray, factor: int = factor) -> Any:
+        """Your denominator is TP + FP + FN. The true positives are part of both precision and
+        recall, so in F1 they count twice, above and below the line."""
+        _, fp, fn, tp = cells(y_true, y_pred)
+        return ratio(factor * tp, tp + fp + fn)
+
+
+for which in 0, 1:
+
+    @mistake("f1-of-one-rate", F1)
+    def _(y_true: NDArray, y_pred: NDArray, which: int = which) -> Any:
+        """Your F1 equals the precision alone, or the recall alone. Is the same one used twice?"""
+        return both_rates(y_true, y_pred)[which]
+
+
+@mistake("f1-upside-down", F1)
+def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
+    """You return 1 divided by F1. A harmonic mean averages the reciprocals, and then takes the
+    reciprocal again."""
+    return ratio(1, right(y_true, y_pred))
+
+
+@mistake("floor-division", *RATES)
+def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
+    """Every fraction is cut down to a whole number. `//` and `int()` drop the decimals."""
+    return np.floor(right(y_true, y_pred))
+
+
+@mistake("changes-arguments", CONFUSION, *RATES)
+def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
+    """It overwrites one of its arguments, so the caller's labels are different afterwards.
+    Operators such as `&=` and `*=` work in place; build a new array."""
+    result = right(y_true, y_pred)
+    y_pred *= y_true.astype(bool)
+    return result
+
+
+for exercise, shortcut in zip(
+    RATES, (metrics.precision_score, metrics.recall_score, metrics.f1_score), strict=True
+):
+
+    @mistake("banned-shortcut", exercise)
+    def _(y_true: NDArray, y_pred: NDArray, shortcut: Callable = shortcut) -> Any:
+        """It calls `sklearn.metrics`, which is what this exercise asks you to build. Work from the
+        counts of the four outcomes, and use the library only to compare afterwards."""
+        return shortcut(y_true, y_pred)
