@@ -25,7 +25,7 @@ def audit(
     master, released = load_master(course, assignment), load_released(course, assignment)
     for name in set(only) - master.exercises.keys():
         raise CourseError(f"{assignment} has no exercise '{name}'.")
-    scripts = _right_answers(course, master, released)
+    scripts = right_answers(course, master, released)
     with (
         Sandbox(course.root, needed_imports(master), Options()) as sandbox,
         tempfile.TemporaryDirectory() as folder,
@@ -41,7 +41,7 @@ def audit(
         yield from map(Bench(keys, sandbox, stub, right, VisibleChecks(visible)).audit, names)
 
 
-def _right_answers(course: Course, master: Master, released: Notebook) -> dict[str, Program]:
+def right_answers(course: Course, master: Master, released: Notebook) -> dict[str, Program]:
     folder = course.solutions(master.name) / "grading" / "right"
     paths = sorted(folder.glob("*.py"))
     if len(paths) < _FEWEST_RIGHT_ANSWERS:

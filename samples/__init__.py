@@ -1,0 +1,1 @@
+"""Made-up classes, for the demonstration, the benchmark and the tests. Nobody here is real."""

@@ -1,0 +1,89 @@
+"""Sample submissions: the released notebook, filled in."""
+
+import json
+import random
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from autograder.audit.assignment import right_answers
+from autograder.audit.mutants import mutants
+from autograder.course import Course
+from autograder.master import Notebook, load_master, load_released, nbgrader_fields, source_of
+
+_WRONG, _BLANK = 0.2, 0.05  # the shares of a mixed class's answers
+
+
+class Samples:
+    def __init__(self, course: Course, assignment: str) -> None:
+        self._course = course
+        self.master = load_master(course, assignment)
+        self._released = load_released(course, assignment)
+        self._marked = {
+            name: source_of(cell)
+            for cell in self.master.notebook["cells"]
+            if (name := nbgrader_fields(cell).get("grade_id")) in self.master.exercises
+        }
+        self.right = {
+            name: re.sub(r"(?m)^ *### (BEGIN|END) SOLUTION\n?", "", source)
+            for name, source in self._marked.items()
+        }
+        self.written = {name: f"A sample answer to {name}." for name in self.master.written}
+
+    def blank(self, **sources: str) -> Notebook:
+        """The released notebook, with these sources in the cells of those names."""
+        cells = [
+            cell | {"source": sources.get(nbgrader_fields(cell).get("grade_id", ""), cell["source"])}
+            for cell in self._released["cells"]
+        ]
+        return self._released | {"cells": cells}
+
+    def completed(self, **sources: str) -> Notebook:
+        return self.blank(**self.right | self.written | sources)
+
+    def changed(self, name: str, old: str, new: str) -> dict[str, str]:
+        """The right answer to one exercise, with one edit."""
+        before, found, after = self.right[name].rpartition(old)
+        if not found:
+            raise ValueError(f"The reference of {name} no longer contains {old!r}.")
+        return {name: before + new + after}
+
+    def mixed_class(self, size: int) -> Iterator[Notebook]:
+        """Each student writes in one of the audit's styles; its mutants are the wrong answers."""
+        rng = random.Random(0)
+        wrong = {name: [m.source for m in mutants(code)] for name, code in self._marked.items()}
+        styles = [self.right, *self._other_styles()]
+        for number in range(size):
+            sources = {}
+            for name, right in rng.choice(styles).items():
+                if (draw := rng.random()) >= _BLANK:
+                    slips = draw < _BLANK + _WRONG and wrong[name]
+                    source = rng.choice(wrong[name]) if slips else right
+                    sources[name] = f"{source}\n# Sample {number}"
+            yield self.blank(**sources | self.written)
+
+    def _other_styles(self) -> Iterator[dict[str, str]]:
+        names = list(self.master.exercises)
+        for program in right_answers(self._course, self.master, self._released).values():
+            yield {
+                name: "\n\n".join(
+                    s.source for s in program.needed_by(name, [n for n in names if n != name])
+                )
+                for name in names
+            }
+
+
+def with_cells(notebook: Notebook, *sources: str) -> Notebook:
+    """With code cells of the student's own at its end."""
+    empty = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": []}
+    own = [empty | {"id": f"own-{n}", "source": source} for n, source in enumerate(sources)]
+    return notebook | {"cells": [*notebook["cells"], *own]}
+
+
+def save(folder: Path, files: Mapping[str, Notebook | str | bytes]) -> Path:
+    for name, content in files.items():
+        if isinstance(content, dict):
+            content = json.dumps(content, indent=1)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
