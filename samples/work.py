@@ -33,7 +33,8 @@ class Samples:
     def blank(self, **sources: str) -> Notebook:
         """The released notebook, with these sources in the cells of those names."""
         cells = [
-            cell | {"source": sources.get(nbgrader_fields(cell).get("grade_id", ""), cell["source"])}
+            cell
+            | {"source": sources.get(nbgrader_fields(cell).get("grade_id", ""), cell["source"])}
             for cell in self._released["cells"]
         ]
         return self._released | {"cells": cells}

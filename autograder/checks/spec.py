@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -50,7 +51,7 @@ class Mistake:
     answer: Answer
     error: str
 
-    @property
+    @cached_property
     def wraps(self) -> bool:
         """Whether it spoils a given answer, and so can be combined with other mistakes."""
         return next(iter(inspect.signature(self.answer).parameters), "") == "right"

@@ -11,12 +11,12 @@ from coursekit.checking.cases import Outcome
 from coursekit.checking.diagnosis import Suspect
 from coursekit.checking.visible import FORMAT, RIGHT, abridged
 
-_CASES_OF_A_PAIR = 3
+_FEW = 3
 
 
-def visible_checks(keys: dict[str, ExerciseKey], book_url: str) -> str:
+def visible_checks(keys: dict[str, ExerciseKey], book_url: str, made_from: str = "") -> str:
     exercises = {name: _Table(exercise).as_data() for name, exercise in keys.items()}
-    data = {"format": FORMAT, "book_url": book_url, "exercises": exercises}
+    data = {"format": FORMAT, "made_from": made_from, "book_url": book_url, "exercises": exercises}
     return json.dumps(data, separators=(",", ":")) + "\n"
 
 
@@ -31,7 +31,7 @@ class _Table:
     def as_data(self) -> dict[str, Any]:
         contract, catalogue = self._key.contract, self._key.catalogue
         mistakes = [self._entry(single) for single in catalogue.singles]
-        styled = [self._entry(s) for one in catalogue.singles for s in catalogue.combine([one])]
+        styled = list(self._styled(mistakes))
         pairs = list(self._pairs([entry["results"] for entry in mistakes]))
         return {
             "section": contract.section and asdict(contract.section),
@@ -53,13 +53,24 @@ class _Table:
                 for case, results in zip(self._cases, self._results, strict=True)
             ],
             "mistakes": mistakes,
-            "in_other_styles": [entry for entry in styled if entry not in mistakes],
+            "in_other_styles": styled,
             "pairs": pairs,
         }
 
     def _entry(self, suspect: Suspect) -> dict[str, Any]:
         results = [self._index(suspect, case) for case in range(len(self._cases))]
         return {"id": suspect.ids[0], "error": suspect.error, "results": results}
+
+    def _styled(self, mistakes: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+        """Each mistake as it looks in the other styles that the contract accepts."""
+        catalogue, seen = self._key.catalogue, list(mistakes)
+        for single, plain in zip(catalogue.singles, mistakes, strict=True):
+            shows = [i for i, index in enumerate(plain["results"]) if index != RIGHT]
+            for suspect in catalogue.combine([single]):
+                hidden = all(self._index(suspect, i) == RIGHT for i in _a_few(shows))
+                if not hidden and (entry := self._entry(suspect)) not in seen:
+                    seen.append(entry)
+                    yield entry
 
     def _pairs(self, results: list[list[int]]) -> Iterator[list[Any]]:
         """Two mistakes' numbers, and what they give together on a few cases where both show."""
@@ -68,14 +79,15 @@ class _Table:
             {i for i, index in enumerate(row) if index != RIGHT and not _crashes(single, i)}
             for single, row in zip(catalogue.singles, results, strict=True)
         ]
-        for a, b in itertools.combinations(range(len(results)), 2):
+        ids = [single.ids for single in catalogue.singles]
+        first_forms = [i for i, id in enumerate(ids) if ids.index(id) == i]
+        for a, b in itertools.combinations(first_forms, 2):
             both = sorted(shows[a] & shows[b])
             together = catalogue.combine([catalogue.singles[a], catalogue.singles[b]])
             pair = next((s for s in together if len(s.ids) == 2), None) if both else None
             if pair is None:
                 continue
-            count = _CASES_OF_A_PAIR
-            tried = sorted({both[(n * len(both) - 1) // count] for n in range(1, count + 1)})
+            tried = _a_few(both)
             if any(_crashes(pair, i) for i in tried):
                 continue
             found = {i: self._index(pair, i) for i in tried}
@@ -94,6 +106,10 @@ class _Table:
         if result not in results:
             results.append(result)
         return results.index(result)
+
+
+def _a_few(cases: list[int]) -> list[int]:
+    return sorted({cases[(n * len(cases) - 1) // _FEW] for n in range(1, _FEW + 1) if cases})
 
 
 def _crashes(suspect: Suspect, case: int) -> bool:
