@@ -51,7 +51,8 @@ class _Marking:
 
     def _retry(self, key: ExerciseKey, results: dict[str, ExerciseResult]) -> ExerciseResult | None:
         used = self._program.uses(key.spec.name)
-        failed = [n for n in key.contract.builds_on if n in used and results[n].status != "passed"]
+        unsound = {name for name, result in results.items() if result.status != "passed"}
+        failed = [name for name in key.contract.builds_on if name in used and name in unsound]
         if not failed:
             return None
         self._answers.start_afresh()

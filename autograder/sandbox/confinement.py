@@ -38,7 +38,7 @@ _OWN_PROCESS = ("/proc/self/maps", "/proc/self/stat", "/proc/self/statm", "/proc
 _SYSTEM_CALLS = """
     read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 pipe pipe2 fsync fdatasync
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
-    getdents getdents64 getcwd chdir mkdir mkdirat rmdir unlink unlinkat rename renameat ftruncate
+    getdents getdents64 getcwd chdir
     brk mmap munmap mremap mprotect madvise mbind get_mempolicy membarrier
     futex set_robust_list rseq set_tid_address sched_yield sched_getaffinity getcpu
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer pause
@@ -46,6 +46,7 @@ _SYSTEM_CALLS = """
     poll ppoll select pselect6 epoll_create1 getrandom uname sysinfo getrlimit
     getpid getppid gettid getuid geteuid getgid getegid exit exit_group
 """.split()  # noqa: SIM905
+_WRITING_CALLS = "mkdir mkdirat rmdir unlink unlinkat rename renameat ftruncate".split()  # noqa: SIM905
 _FCNTL_COMMANDS = (0, 1, 2, 3, 4, 1030)  # duplicates and flags; F_SETOWN could signal the grader
 _IOCTL_COMMANDS = (0x5421, 0x5450, 0x5451)  # FIONBIO, FIONCLEX, FIOCLEX
 
@@ -57,7 +58,8 @@ class Confinement:
         self._setup = setup
         self._libc = ctypes.CDLL(None)
         self._user = pwd.getpwnam(setup.user) if setup.user else None
-        self._filter = _system_call_filter()
+        self._filter = _system_call_filter(may_write=True)
+        self._read_only_filter = _system_call_filter(may_write=False) if self._user else None
         private = [Path(path).resolve() for path in setup.private]
         self._readable = [rule for root in _library_roots() for rule in _around(root, private)]
 
@@ -72,19 +74,21 @@ class Confinement:
             with contextlib.suppress(ValueError):  # a lower limit already holds
                 resource.setrlimit(limit, (most, most))
         self._libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-        with contextlib.suppress(landlock.LandlockError):
+        calls = self._filter
+        try:
             self._restrict_files(scratch)
+        except landlock.LandlockError:  # any user could leave a note in /tmp for a later process
+            calls = self._read_only_filter or calls
         if self._user:
             os.chown(scratch, self._user.pw_uid, self._user.pw_gid)
             os.setgroups([])
             os.setgid(self._user.pw_gid)
             os.setuid(self._user.pw_uid)
-        self._libc.prctl(
-            _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0
-        )  # after setuid, which resets it
-        if self._filter:
+        # After setuid, which resets it.
+        self._libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        if calls:
             with contextlib.suppress(OSError):
-                self._filter.load()
+                calls.load()
 
     def _restrict_files(self, scratch: str) -> None:
         # The rights of Landlock's first version are enough: the filter stops the later ones.
@@ -127,7 +131,7 @@ def _around(path: Path, private: Sequence[Path]) -> Iterator[tuple[str, AccessFs
         yield str(path), AccessFs.READ_FILE | AccessFs.READ_DIR
 
 
-def _system_call_filter() -> Any:
+def _system_call_filter(*, may_write: bool) -> Any:
     try:
         import pyseccomp as seccomp
     except (RuntimeError, OSError):  # the system has no libseccomp
@@ -138,9 +142,12 @@ def _system_call_filter() -> Any:
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, call) != -1:  # known to this libseccomp
             rules.add_rule(seccomp.ALLOW, call, *(seccomp.Arg(*c) for c in conditions))
 
-    for call in _SYSTEM_CALLS:
+    for call in _SYSTEM_CALLS + (_WRITING_CALLS if may_write else []):
         allow(call)
     for call, flags in ("open", 1), ("openat", 2):
+        if not may_write:
+            allow(call, (flags, seccomp.MASKED_EQ, os.O_ACCMODE | os.O_CREAT | os.O_TRUNC, 0))
+            continue
         # Opening for reading with O_TRUNC empties a file without Landlock asking.
         allow(call, (flags, seccomp.MASKED_EQ, os.O_TRUNC, 0))
         allow(call, (flags, seccomp.MASKED_EQ, os.O_ACCMODE, os.O_WRONLY))

@@ -30,6 +30,7 @@ def find_gaps(private: Path, secret: Path, options: Options) -> list[str]:
         tempfile.TemporaryDirectory() as outside,
         socket.socket(type=socket.SOCK_DGRAM) as listener,
     ):
+        Path(outside).chmod(0o777)  # like /tmp
         listener.bind(("127.0.0.1", 0))
         inputs = {
             "secret": str(secret),

@@ -2,16 +2,14 @@
 
 import contextlib
 import linecache
-import random
-import sys
 from collections.abc import Sequence
 from typing import IO, Any
 
 import msgspec
-import numpy as np
 
 from autograder.sandbox.messages import READY, Code, Order, Reply, receive, send
 from coursekit.checking.cases import Crash
+from coursekit.checking.chance import seed_everything
 from coursekit.checking.running import crash_of, run, silence
 
 _decoder = msgspec.msgpack.Decoder(Order)
@@ -26,12 +24,7 @@ def serve(orders: IO[bytes], replies: IO[bytes]) -> None:
 
 
 def carry_out(order: Order) -> Reply:
-    # An answer that shuffles must get the same grade every time.
-    random.seed(0)
-    np.random.seed(0)
-    if torch := sys.modules.get("torch"):
-        torch.default_generator.manual_seed(0)
-
+    seed_everything()
     definitions = order.definitions
     references: dict[str, Any] = {"__name__": "reference"}
     _define(definitions.references, references)

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from coursekit.checking.chance import generators_restored
 from coursekit.checking.display import Report
 from coursekit.checking.findings import CheckResult
 from coursekit.checking.review import Trial, breaches_in, is_stub, review
@@ -56,6 +57,7 @@ class Checker:
                     raise ValueError(f"Cannot read {path} ({error}). Get the kit again.") from None
         raise FileNotFoundError(f"Copy {name} from the kit into {Path.cwd()}, beside the notebook.")
 
+    @generators_restored()
     def _report(self, name: str) -> Report:
         if name not in self._checks.names:
             raise ValueError(f"No exercise is called {name!r}. Try one of {self._checks.names}.")

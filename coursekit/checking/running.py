@@ -13,6 +13,7 @@ from types import CodeType
 from typing import Any
 
 from coursekit.checking.cases import Crash, Outcome, Request
+from coursekit.checking.chance import seed_everything
 from coursekit.checking.inputs import decode, snapshot
 from coursekit.checking.rules import CHANGES_ARGUMENTS, HUGE_TEMPORARY, Rules
 from coursekit.checking.values import dtype_of, plain, readable
@@ -75,6 +76,7 @@ def _attempt(namespace: dict[str, Any], request: Request, rules: Rules, device: 
         exec(statements, scope)
         return eval(last_line, scope)
 
+    seed_everything()
     value, dtype, crash = None, "", None
     try:
         with device:
