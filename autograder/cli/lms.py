@@ -1,4 +1,4 @@
-"""The commands between grading and uploading: export, report and due."""
+"""The commands that face an LMS: export, report, due and gradescope."""
 
 import sys
 from enum import StrEnum
@@ -18,6 +18,12 @@ class Format(StrEnum):
     csv = "csv"
     canvas = "canvas"
     moodle = "moodle"
+
+
+class Visibility(StrEnum):
+    visible = "visible"
+    after_due_date = "after_due_date"
+    after_published = "after_published"
 
 
 Roster = Annotated[
@@ -126,10 +132,39 @@ def due(
     say(str(deadline.read_deadline(opened, assignment) or f"{assignment} has no due date."))
 
 
+def gradescope(
+    assignment: AssignmentArgument,
+    output: Annotated[
+        Path | None,
+        typer.Option(metavar="ZIP", help="Write here, not to reports/A-gradescope.zip."),
+    ] = None,
+    visibility: Annotated[
+        Visibility, typer.Option(help="When students see their marks and feedback.")
+    ] = Visibility.visible,
+    course: CourseOption = Path(),
+) -> None:
+    """Pack the autograder for Gradescope. The zip holds the solutions: keep it private."""
+    from autograder.gradescope.bundle import bundle
+    from autograder.master import load_master
+    from autograder.sections import book_url
+
+    opened = Course.open(course)
+    master = load_master(opened, assignment)
+    path = output or opened.root / "reports" / f"{assignment}-gradescope.zip"
+    with opened.locked():
+        write_whole(path, bundle(opened, master, visibility))
+    say(f"Wrote {path}. Keep it private: it holds the solutions and the seed.")
+    say(f"In Gradescope, give the autograder {sum(master.exercises.values()):g} points.")
+    if written := sum(master.written.values()):
+        say(f"Enable manual grading for the written answers, which are worth {written:g} more.")
+    if not book_url(opened):
+        warn("For feedback to link to the book, set html.baseurl in _config.yml.")
+
+
 def _refuse_overwriting(*files: Path | None) -> None:
     paths = [file.resolve() for file in files if file]
     if len(set(paths)) < len(paths):
         raise CourseError("The roster and each output must be different files.")
 
 
-COMMANDS = [export, report, due]
+COMMANDS = [export, report, due, gradescope]

@@ -103,14 +103,13 @@ def _layout(
         columns["canvas"] = columns.pop("label")
         return "canvas", columns
     # Moodle translates "Identifier", in German as "ID". Its cells are like "Participant 5501".
-    column = columns.pop("moodle", None)
-    if column is None and "submitted" in columns and len(headings) > 5:
-        column = 0
-    cells = [cell for row in body if (cell := sheet.cell(row, column))]
-    if column is not None and 2 * sum(bool(_PARTICIPANT.fullmatch(c)) for c in cells) > len(cells):
-        return "moodle", {k: c for k, c in columns.items() if c != column} | {"moodle": column}
-    if column is not None and _MEANINGS.get(headings[column], ("",))[0] == "moodle":
-        columns.setdefault("label", column)
+    column = columns.get("moodle", 0)
+    if "moodle" in columns or ("submitted" in columns and len(headings) > 5):
+        cells = [cell for row in body if (cell := sheet.cell(row, column))]
+        if 2 * sum(bool(_PARTICIPANT.fullmatch(cell)) for cell in cells) > len(cells):
+            return "moodle", {k: c for k, c in columns.items() if c != column} | {"moodle": column}
+    if "moodle" in columns:
+        columns.setdefault("label", columns.pop("moodle"))
     return "table", columns
 
 
@@ -153,8 +152,8 @@ def _refuse_clashes(sheet: Sheet, people: dict[int, Person]) -> None:
     first_row: dict[tuple[str, str], int] = {}
     for row, person in people.items():
         # An address counts only where it is all that tells people apart.
-        keys = list(person.ids.items()) or [("email", person.email or f"name {person.name}")]
-        for kind, value in keys:
+        address = ("email", person.email or f"name {person.name}")
+        for kind, value in person.ids.items() or [address]:
             earlier = first_row.setdefault((kind, fold(value)), row)
             if people[earlier] != person or (earlier != row and not (person.ids or person.email)):
                 raise CourseError(

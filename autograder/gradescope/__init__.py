@@ -1,0 +1,1 @@
+"""The zip with which Gradescope grades each submission as it arrives."""

@@ -1,0 +1,48 @@
+"""Grading the one submission in Gradescope's folder, which is the current one.
+
+If this raises, the results.json that run_autograder wrote stands. Only staff see the traceback.
+"""
+
+import json
+import os
+from contextlib import closing
+from pathlib import Path
+
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.files import write_whole
+from autograder.gradescope.outcome import Outcome, Settings, graded, not_graded
+from autograder.grading.grader import Grader, Job
+from autograder.master import load_master
+from autograder.sandbox.box import Options
+from autograder.sandbox.inspection import find_gaps
+from autograder.sandbox.limits import Limits
+from autograder.sections import book_url
+
+# What is left of Gradescope's 768 MB once the grader and the sandbox have their libraries.
+_LIMITS = Limits(memory_mb=200)
+
+
+def grade(root: Path) -> Outcome:
+    settings = Settings(**json.loads((root / "source" / "settings.json").read_bytes()))
+    course = Course.open(root / "source" / "course")
+    master = load_master(course, settings.assignment)
+    answers = course.solutions(master.name) / f"{master.name}.ipynb"
+    options = Options(_LIMITS, user="nobody" if os.geteuid() == 0 else None)
+    if gaps := find_gaps(course.root, answers, options):
+        raise CourseError(f"This container cannot confine code, which could: {'; '.join(gaps)}.")
+
+    with closing(Grader(course, master, course.seed(), options)) as grader:
+        # A fault of the container, such as an unreadable library, would look like the student's.
+        own = grader.grade(Job("master", answers)).result
+        faults = [one.message for one in own.exercises.values() if one.status != "passed"]
+        if faults or own.status != "graded":
+            raise CourseError(f"The master's own answers fail here: {faults or own.notes}")
+        result = grader.grade(Job("student", root / "submission")).result
+    if result.status != "graded":
+        return not_graded(" ".join(result.notes))
+    return graded(result, settings.visibility, book_url(course))
+
+
+if __name__ == "__main__":
+    write_whole(Path("results", "results.json"), json.dumps(grade(Path.cwd()), allow_nan=False))
