@@ -19,6 +19,7 @@ bibtex_bibfiles: [references.bib]
 sphinx:
   extra_extensions:
     - autograder.publishing.book.extension
+    - sphinx.ext.githubpages  # or GitHub Pages would hide the folders that start with "_"
     - sphinx-mathjax-offline
     - sphinx_exercise
   recursive_update: true
@@ -26,9 +27,12 @@ sphinx:
     bibtex_default_style: plain
     bibtex_reference_style: author_year
     html_context: {default_mode: auto}
+    html_copy_source: false
     html_show_copyright: false
+    html_show_search_summary: false  # it quotes the contents list, and needs a server
     html_theme_options:
       navbar_persistent: []  # without this, the menu button is dead on phones
+      search_as_you_type: true
       use_fullscreen_button: false
     nb_code_prompt_hide: Hide the code
     nb_code_prompt_show: Show the code

@@ -1,5 +1,8 @@
 # Publishes the book from its stored results. In the repository's settings, under Pages,
 # set the source to "GitHub Actions".
+#
+# A course made by `autograder init` does not hold the package's code. There, also set the Actions
+# variable COURSE_PACKAGE to what pip should install: a git+https address, or a committed wheel.
 name: Publish the book
 
 on:
@@ -22,9 +25,15 @@ jobs:
         with:
           python-version: "3.11"
       - name: Install, with PyTorch's small CPU build
+        env:
+          COURSE_PACKAGE: ${{ vars.COURSE_PACKAGE }}
         run: |
-          pip install --constraint constraints.txt torch --index-url https://download.pytorch.org/whl/cpu --no-deps
-          pip install --constraint constraints.txt .
+          if [ -z "$COURSE_PACKAGE" ] && [ ! -f pyproject.toml ]; then
+            echo "::error::Set the Actions variable COURSE_PACKAGE. See .github/workflows/pages.yml."
+            exit 1
+          fi
+          pip install --constraint constraints.txt --no-deps torch --index-url https://download.pytorch.org/whl/cpu
+          pip install --constraint constraints.txt "${COURSE_PACKAGE:-.}"
       - run: autograder book
       - uses: actions/upload-pages-artifact@v3
         with:

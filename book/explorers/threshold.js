@@ -9,7 +9,7 @@ Explorer.mount("threshold", (root, data) => {
 
   const sum = (counts) => counts.reduce((total, count) => total + count, 0);
   const number = (value) => value.toLocaleString("en-US").replace("-", "−");
-  const percent = (value) => (Number.isNaN(value) ? "0/0" : `${(100 * value).toFixed(1)}%`);
+  const percent = (value, decimals = 1) => (Number.isNaN(value) ? "0/0" : `${(100 * value).toFixed(decimals)}%`);
 
   function shareAtOrAbove(counts) {
     const total = sum(counts);
@@ -117,7 +117,7 @@ Explorer.mount("threshold", (root, data) => {
       for (const [name, count] of Object.entries(counts)) slots[name].textContent = number(count);
       slots.precision.textContent = percent(precisionAt(at));
       slots.recall.textContent = percent(recalls[at]);
-      slots["false positive rate"].textContent = percent(falseRates[at]);
+      slots["false positive rate"].textContent = percent(falseRates[at], 2);
     }
     return { element, update };
   }

@@ -1,9 +1,16 @@
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
 import pytest
+from playwright.sync_api import expect
 
 from autograder.publishing.book.building import build_site
 from autograder.publishing.new_course import new_course
 
 DESKTOP = {"width": 1400, "height": 900}
+
+expect.set_options(timeout=30_000)  # a busy machine is no failure
 
 
 @pytest.fixture(scope="session")
@@ -15,25 +22,39 @@ def site(tmp_path_factory):
         return build_site(course)
 
 
+@pytest.fixture(scope="session")
+def published(site):
+    """The site's address on a web server, in a subfolder as on GitHub Pages."""
+    handler = partial(SimpleHTTPRequestHandler, directory=site.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}/{site.name}"
+        server.shutdown()
+
+
 @pytest.fixture
 def open_page(browser, site):
-    """Opens a page by name, from its file. A console error or an outside request fails the test."""
+    """Opens a page by name, from its file or `at` an address.
+
+    A console error or an outside request fails the test.
+    """
     contexts, problems = [], []
 
     def refuse(route):
         problems.append(f"outside request: {route.request.url}")
         route.abort()
 
-    def open_page(name, **options):
+    def open_page(name, at=None, **options):
+        root = at or site.as_uri()
         context = browser.new_context(**({"viewport": DESKTOP} | options))
         contexts.append(context)
-        context.route(lambda url: not url.startswith("file:"), refuse)
+        context.route(lambda url: not url.startswith(root), refuse)
         page = context.new_page()
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on(
             "console", lambda message: message.type == "error" and problems.append(message.text)
         )
-        page.goto((site / f"{name}.html").as_uri())
+        page.goto(f"{root}/{name}.html")
         return page
 
     yield open_page

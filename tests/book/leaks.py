@@ -7,7 +7,7 @@ import zipfile
 
 from autograder.master import load_master, load_released, source_of
 
-_SOLUTION = re.compile(r"### BEGIN SOLUTION(.*?)### END SOLUTION", re.DOTALL)
+_IMPORT = re.compile(r"from \S+ import ")
 _DISTINCTIVE = 30  # letters; shorter lines, such as a loop's header, are anyone's
 
 
@@ -16,14 +16,16 @@ def _letters(text):
     return re.sub(r"[^a-zA-Z0-9]", "", text)
 
 
-def solution_lines(course):
-    """The distinctive lines of every solution and model answer, and each solution as a whole."""
+def secret_lines(course, part):
+    """The distinctive lines of the masters' `### BEGIN part` blocks, and each block as a whole."""
+    blocks = re.compile(f"### BEGIN {part}(.*?)### END {part}", re.DOTALL)
     lines = set()
     for assignment in course.assignments:
         given = _letters("".join(map(source_of, load_released(course, assignment)["cells"])))
         for cell in load_master(course, assignment).notebook["cells"]:
-            for solution in _SOLUTION.findall(source_of(cell)):
-                pieces = [_letters(piece) for piece in (solution, *solution.splitlines())]
+            for block in blocks.findall(source_of(cell)):
+                own = [line for line in block.splitlines() if not _IMPORT.match(line)]
+                pieces = [_letters(piece) for piece in (block, *own)]
                 lines |= {p for p in pieces if len(p) >= _DISTINCTIVE and p not in given}
     return lines
 

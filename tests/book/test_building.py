@@ -13,7 +13,7 @@ from autograder.errors import CourseError
 from autograder.publishing.book.building import build_site, store_results
 from autograder.publishing.book.pages import read_page
 from autograder.publishing.book.stored import CellResult, Results, differences, save_results
-from tests.book.leaks import published_text, solution_lines
+from tests.book.leaks import published_text, secret_lines
 
 TOC = "{format: jb-book, root: intro, parts: [{caption: Part, chapters: [{file: lesson}]}]}"
 LESSON = """\
@@ -141,7 +141,7 @@ def test_a_warning_fails_the_build_and_keeps_the_old_site(course, lesson):
 
 
 def test_solutions_come_on_request_and_go_with_the_next_plain_build(course, lesson):
-    lines = solution_lines(course)
+    lines = secret_lines(course, "SOLUTION")
     site = build_site(course, with_solutions=True)
     text = published_text(site)
     assert lines

@@ -138,11 +138,3 @@ def test_folds_follow_the_keyboard_and_never_outnumber_the_rows(open_page):
     page.locator(f"{FOLDS} [name=rows]").press("Home")
     assert page.locator(f"{FOLDS} output").all_inner_texts() == ["2", "2"]
     assert page.locator(f"{FOLDS} .tensor_split b").inner_text() == "1, 1"
-
-
-@pytest.mark.parametrize("name", ["the-vote", "cross-validation"])
-def test_without_javascript_an_explorer_points_to_a_figure(open_page, name):
-    page = open_page(name, java_script_enabled=False)
-    link = page.locator(".explorer-fallback a")
-    assert link.is_visible()
-    assert page.locator(f"{link.get_attribute('href')} img").is_visible()

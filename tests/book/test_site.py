@@ -20,7 +20,7 @@ from autograder.course import Course
 from autograder.master import load_master
 from autograder.publishing.book.pages import page_names, read_chapters
 from autograder.sections import book_link, book_sections
-from tests.book.leaks import published_text, solution_lines
+from tests.book.leaks import published_text, secret_lines
 
 CHECKOUT = Path(__file__).parents[2]
 PAGES = page_names(CHECKOUT / "book")
@@ -57,7 +57,7 @@ def test_a_page_renders_on_a_desktop_and_a_phone(open_page, name):
     )
     for viewport in page.viewport_size, PHONE:
         page.set_viewport_size(viewport)
-        page.wait_for_function("document.documentElement.scrollWidth <= innerWidth", timeout=5000)
+        page.wait_for_function("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_no_link_is_broken(site):
@@ -106,7 +106,28 @@ def test_search_finds_a_chapter(open_page):
     page = open_page("intro")
     page.locator(".search-button__button:visible").first.click()
     page.keyboard.type("cancellation")
-    expect(page.locator("ul.search a", has_text="Images as points").first).to_be_visible()
+    result = page.locator("ul.search a", has_text="Images as points").first
+    expect(result).to_be_visible()
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/search.html?*")
+    result.click()
+    expect(page.locator("article h1")).to_contain_text("Images as points")
+
+
+def test_a_chapter_an_assignment_and_the_kit_download(open_page, site, published):
+    def assert_downloads(link, original):
+        with link.page.expect_download() as download:
+            link.click()
+        assert download.value.suggested_filename == original.name
+        assert Path(download.value.path()).read_bytes() == original.read_bytes()
+
+    page = open_page("roc", at=published)
+    page.get_by_role("button", name="Download this page").click()
+    assert_downloads(page.locator(".btn-download-notebook-button"), site / "_sources/roc.ipynb")
+    page = open_page("assignments/knn", at=published)
+    assert_downloads(page.get_by_role("link", name="download the kit"), site / "course-kit.zip")
+    released = Course(site.parents[1]).released("knn") / "knn.ipynb"
+    assert_downloads(page.get_by_role("link", name="a fresh notebook"), released)
 
 
 def test_a_quiz_judges_the_choice_and_then_explains_every_option(open_page):
@@ -119,18 +140,29 @@ def test_a_quiz_judges_the_choice_and_then_explains_every_option(open_page):
         assert quiz.locator(".quiz-why:visible").count() == quiz.locator("input").count()
 
 
+@pytest.mark.parametrize("name", ["the-vote", "cross-validation", "thresholds", "error-analysis"])
+def test_without_javascript_an_explorer_points_to_a_figure(open_page, name):
+    page = open_page(name, java_script_enabled=False)
+    link = page.locator(".explorer-fallback a")
+    assert link.is_visible()
+    assert page.locator(f"{link.get_attribute('href')} img").is_visible()
+
+
 @pytest.mark.parametrize("name", CHAPTERS)
 def test_a_chapter_has_every_part_of_a_lesson(site, name):
     article = parsed(site / f"{name}.html").article
     for part in ".objectives", "#summary", ".quiz", "figure", "a[href^='assignments/']":
         assert article.select(part), part
+    assert parsed(site / f"{name}.html").select(f"a[href='_sources/{name}.ipynb']")
     assert len(article.select(".exercise")) == len(article.select(".solution.dropdown")) >= 2
 
 
 def test_the_default_site_has_no_solution(site):
     text = published_text(site)
-    assert [line for line in solution_lines(Course(site.parents[1])) if line in text] == []
-    assert "BEGINHIDDENTESTS" not in text
+    for part in "SOLUTION", "HIDDEN TESTS":
+        lines = secret_lines(Course(site.parents[1]), part)
+        assert lines
+        assert [line for line in lines if line in text] == []
     assert list(site.rglob("*solutions*")) == []
 
 

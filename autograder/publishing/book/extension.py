@@ -27,6 +27,9 @@ def setup(app: Sphinx) -> None:
     # A page also depends on results and notebooks that Sphinx does not watch.
     app.connect("env-get-outdated", lambda app, env, *changes: env.found_docs)
     app.connect("source-read", _as_notebook)
+    # The theme makes its buttons at priority 501.
+    app.connect("html-page-context", _offer_notebook, priority=500)
+    app.connect("html-page-context", _drop_source_button, priority=900)
     app.connect("html-page-context", _drop_thebe, priority=900)
     app.connect("build-finished", _write_downloads)
 
@@ -43,6 +46,20 @@ def _as_notebook(app: Sphinx, name: str, source: list[str]) -> None:
     elif name == SOLUTIONS_PAGE:
         notebook = nbformat.v4.new_notebook(cells=notebook.cells + solution_cells(_course(app)))
     source[0] = json.dumps(notebook)
+
+
+def _offer_notebook(app: Sphinx, name: str, template: str, context: dict[str, Any], _: Any) -> None:
+    if name in app.env.found_docs and read_page(Path(app.srcdir), name).code_cells:
+        context["ipynb_source"] = f"{name}.ipynb"
+
+
+def _drop_source_button(
+    app: Sphinx, name: str, template: str, context: dict[str, Any], _: Any
+) -> None:
+    """A page's Markdown is not published: it means little without the stored results."""
+    for group in context["header_buttons"]:
+        if group["label"] == "download-buttons":
+            group["buttons"] = [button for button in group["buttons"] if button["text"] != ".md"]
 
 
 def _drop_thebe(app: Sphinx, name: str, template: str, context: dict[str, Any], _: Any) -> None:
