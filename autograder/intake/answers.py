@@ -1,7 +1,12 @@
 """Finding the written answers, also where their cells have lost their marks."""
 
+import re
+
+from autograder.intake.wording import quoted
 from autograder.intake.work import Cell, Work
 from autograder.master import Master, Notebook, nbgrader_fields, source_of
+
+_PROSE = re.compile(r"""\s*(?:(?:#.*+\s*+)++\Z|\w+ = \"{3}|"{3}|'{3})""")  # in a code cell
 
 
 def written_answers(
@@ -14,18 +19,20 @@ def written_answers(
     given = released["cells"]
     texts = [_squeezed(source_of(cell)) for cell in given]
     ids = [nbgrader_fields(cell).get("grade_id") for cell in given]
+    openings = {_opening(source_of(cell)) for cell in given}
     notes = []
     provided = {"", *texts}
-    own_text = {c for c in work.cells if c.kind != "code" and _squeezed(c.source) not in provided}
+    squeezed = {cell: _squeezed(cell.source) for cell in work.cells}
+    own_text = {c for c, text in squeezed.items() if text not in provided and _is_prose(c)}
     for index, question in enumerate(ids):
         if question not in answers:
             continue
         placeholder = source_of(given[index]).strip()
         marked = [cell for cell in work.cells if cell.grade_id == question]
-        landmarks = provided - {"", texts[index]}
-        below = _cells_below(work, texts[index - 1], question, landmarks, set(ids))
+        landmarks = openings - {"", _opening(placeholder)}
+        below = _cells_below(squeezed, texts[index - 1], question, landmarks, set(ids) - {None})
         cells = sorted(marked + [c for c in below if c.kind != "code"], key=lambda c: c.number)
-        own_text.difference_update(cells)
+        own_text.difference_update(cells if _texts(cells, placeholder) else cells + below)
         parts = _texts(cells, placeholder) or _texts(below, placeholder)
         if len(parts) > 1:
             notes.append(f"The answer to '{question}' is in {len(parts)} cells; all are shown.")
@@ -36,14 +43,28 @@ def written_answers(
 
     for question, answer in answers.items():
         # A blank earns nothing unseen, so it must be certain: other text may hold the answer.
-        if answer is None or (own_text and not answer):
+        if answer is None or ((own_text or work.documents) and not answer):
             answers[question] = None
-            notes.append(f"No answer to '{question}' was found; see the student's own cells.")
+            others = f" and {quoted(work.documents)}" if work.documents else ""
+            notes.append(
+                f"No answer to '{question}' was found; see the student's own cells{others}."
+            )
     return answers, tuple(notes)
+
+
+def _is_prose(cell: Cell) -> bool:
+    if cell.kind != "code":
+        return True
+    return bool(cell.number and not cell.grade_id and _PROSE.match(cell.source))
 
 
 def _squeezed(text: str) -> str:
     return text.replace(" ", "").replace("\n", "")
+
+
+def _opening(text: str) -> str:
+    """By its first line, a provided cell is known after an edit too."""
+    return text.lstrip().partition("\n")[0].rstrip()
 
 
 def _texts(cells: list[Cell], placeholder: str) -> list[str]:
@@ -52,20 +73,19 @@ def _texts(cells: list[Cell], placeholder: str) -> list[str]:
 
 
 def _cells_below(
-    work: Work, asked: str, question: str, landmarks: set[str], ids: set[str | None]
+    squeezed: dict[Cell, str], asked: str, question: str, landmarks: set[str], ids: set[str | None]
 ) -> list[Cell]:
     """The unmarked cells from the question, or its answer cell, to the next provided cell."""
     found = []
     within = False
-    for cell in work.cells:
-        text = _squeezed(cell.source)
+    for cell, text in squeezed.items():
         if cell.grade_id == question:
             within = True
         elif asked and asked in text:
             within = True
             if text != asked:  # the answer was typed into the question's cell
                 found.append(cell)
-        elif text in landmarks or (cell.grade_id and cell.grade_id in ids):
+        elif within and (_opening(cell.source) in landmarks or cell.grade_id in ids):
             within = False
         elif within:
             found.append(cell)

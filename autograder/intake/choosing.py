@@ -1,6 +1,7 @@
 """Choosing among several candidates, by the answers that they hold."""
 
 import ast
+from dataclasses import replace
 
 from autograder.errors import NeedsReview
 from autograder.intake import limits
@@ -26,11 +27,25 @@ def choose(
     everything = set().union(*(answers for _, answers in answered))
     for work, answers in answered:
         if answers == everything:
-            others = [other.filename for other in candidates if other is not work]
+            used = {cell.source for cell in work.cells}
+            others = [
+                w.filename
+                for w in candidates
+                if w is not work and not (w.is_script and w.cells[-1].source in used)
+            ]
             note = f"Passed over {quoted(others)}: no answer there is missing from the graded file."
             return work, [note] if others else []
+    (first, _), (last, _) = answered[0], answered[-1]
+    if len(answered) == 2 and last.is_script and not first.is_script:
+        note = f"Used '{last.filename}' too: it holds answers that the notebook lacks."
+        both = replace(first, cells=(*last.cells, *first.cells), notes=(note, *first.notes))
+        if _answers(both, master, released) == everything:
+            return both, []
     names = quoted((work.filename for work, _ in answered), at_most=limits.CANDIDATES)
-    raise NeedsReview(f"{names} hold different answers, and nothing tells which is meant.")
+    raise NeedsReview(
+        f"{names} hold different answers, and nothing tells which is meant. "
+        "The student can say which, or hand in only that one."
+    )
 
 
 def _answers(work: Work, master: Master, released: Notebook) -> set[tuple[str, object]]:

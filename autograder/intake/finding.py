@@ -7,12 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from autograder.errors import NeedsReview
-from autograder.intake import limits
+from autograder.intake import limits, markdown
 from autograder.intake.archives import Allowance, File, files_in_zip
+from autograder.intake.refusals import CLEAR_OUTPUTS, HAND_IN_THE_NOTEBOOK, past_limit
 
 _CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "venv", "timestamp.txt"}
 _CHECKPOINTS = ".ipynb_checkpoints"
-_WORK_SUFFIXES = {".ipynb", ".py", ".json", ".txt", ".zip", ""}
+_WORK_SUFFIXES = {".ipynb", ".py", ".json", ".txt", "", *markdown.SUFFIXES}
 
 
 def files_at(path: Path) -> list[File]:
@@ -39,7 +40,8 @@ def may_be_work(name: str) -> bool:
 
 def within(limit: int, file: File) -> File:
     if file.size > limit:
-        raise NeedsReview(f"'{file.name}' passes the size limit of {limit // limits.MB} MB.")
+        remedy = CLEAR_OUTPUTS if suffix_of(file.name) == ".ipynb" else HAND_IN_THE_NOTEBOOK
+        raise past_limit(file.name, f"size limit of {limit // limits.MB} MB", remedy)
     return file
 
 
@@ -70,7 +72,9 @@ def _in_folder(root: Path, allowance: Allowance) -> Iterator[File]:
             name = path.relative_to(root).as_posix()
             if path.is_symlink():
                 if not Path(os.path.realpath(path)).is_relative_to(root.resolve()):
-                    raise NeedsReview(f"{name!r} is a link that leaves the submission.")
+                    raise NeedsReview(
+                        f"{name!r} is a link that leaves the submission. {HAND_IN_THE_NOTEBOOK}"
+                    )
             elif path.is_dir():
                 folders.append(path)
             elif path.is_file():
@@ -83,9 +87,8 @@ def _unpacked(files: Iterable[File], allowance: Allowance, depth: int) -> Iterat
             yield file
             continue
         if depth > limits.ARCHIVE_DEPTH:
-            raise NeedsReview(
-                f"'{file.name}' passes the nesting limit of {limits.ARCHIVE_DEPTH} zips."
-            )
+            limit = f"nesting limit of {limits.ARCHIVE_DEPTH} zips inside one another"
+            raise past_limit(file.name, limit, HAND_IN_THE_NOTEBOOK)
         inside = files_in_zip(file.name, within(limits.ARCHIVE_BYTES, file).read(), allowance)
         start = len(file.name) + 1
         kept = (f for f in inside if not any(map(_is_clutter, f.name[start:].split("/"))))

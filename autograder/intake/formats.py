@@ -1,5 +1,6 @@
 """One file's bytes as a Work. Only the cells matter, so no schema is demanded of the rest."""
 
+import codecs
 import json
 import re
 from typing import Any
@@ -7,35 +8,52 @@ from typing import Any
 from autograder.errors import NeedsReview
 from autograder.intake import limits
 from autograder.intake.finding import suffix_of
+from autograder.intake.refusals import (
+    CLEAR_OUTPUTS,
+    CUT_DOWN,
+    HAND_IN_THE_NOTEBOOK,
+    SAVE_AGAIN,
+    other_format,
+    past_limit,
+)
 from autograder.intake.work import Cell, Work
 from autograder.master import Notebook
 
-_OTHER_FORMATS = {
-    "a PDF": re.compile(rb"%PDF"),
-    "an HTML page": re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype|html|head|meta|body|!--)", re.I),
-    "a zip or an office document": re.compile(rb"PK\x03\x04"),
-    "rich text": re.compile(rb"{\\rtf"),
-}
-_JSON_OBJECT = re.compile(rb'[\xef\xbb\xbf\xff\xfe\0\s]*{[\0\s]*"')
-_JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.S)
+_JSON_OBJECT = re.compile(r'\s*{\s*(?:"|<<<<<<< |\Z)')
+_JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.S)
 _KINDS = ("code", "markdown", "raw")
 _CELL_KEYS = {"id", "cell_type", "metadata", "source", "outputs", "execution_count", "attachments"}
 _ERROR_KEYS = {"output_type", "ename", "evalue", "traceback"}
 
 
 def parse_file(name: str, content: bytes) -> Work:
-    if not content.strip():
-        raise NeedsReview(f"'{name}' is empty.")
-    for what, signature in _OTHER_FORMATS.items():
-        if signature.match(content):
-            raise NeedsReview(f"'{name}' is {what}, not a notebook or a script.")
-    if _JSON_OBJECT.match(content):
-        return _parse_notebook(name, content)
-    source = script_text(content)
-    if suffix_of(name) == ".ipynb" and not re.search(r"^(def|class) ", source, re.M):
-        raise NeedsReview(f"'{name}' is not a notebook: it does not start as one.")
-    note = f"'{name}' is a script: its written answers wait for the marker."
-    return Work(name, (Cell(0, "code", source),), (note,), is_script=True)
+    if refusal := other_format(name, suffix_of(name), content):
+        raise NeedsReview(refusal)
+    text = decoded(content)
+    if not text.strip():
+        raise NeedsReview(f"'{name}' is empty. {SAVE_AGAIN}")
+    notes = _on_encoding(name, content, text)
+    if _JSON_OBJECT.match(text):
+        notebook = _parse_notebook(name, text)
+        notes += [f"The notebook {oddity}." for oddity in _oddities(notebook)]
+        return Work(name, work_of(notebook, name).cells, tuple(notes))
+    source = text_of(text)
+    seems_notebook = suffix_of(name) == ".ipynb" or holds_cells(source)
+    if seems_notebook and not re.search(r"^(def|class) ", source, re.M):
+        raise NeedsReview(
+            f"'{name}' is not a notebook: it does not begin as one. {HAND_IN_THE_NOTEBOOK}"
+        )
+    notes.append(f"'{name}' is a script: its written answers wait for the marker.")
+    return Work(name, (Cell(0, "code", source),), tuple(notes), is_script=True)
+
+
+def decoded(content: bytes) -> str:
+    """As `json.loads` reads bytes, but a stray one spoils only its own character."""
+    return content.decode(json.detect_encoding(content), errors="replace")
+
+
+def holds_cells(text: str) -> bool:
+    return '"cell_type":' in text
 
 
 def work_of(notebook: Notebook, filename: str) -> Work:
@@ -54,52 +72,70 @@ def work_of(notebook: Notebook, filename: str) -> Work:
 
 
 def script_text(content: bytes) -> str:
-    return text_of(content.decode("utf-8-sig", errors="replace"))
+    return text_of(decoded(content))
 
 
 def text_of(value: object) -> str:
     """A notebook's string or list of strings, as text that can be written as UTF-8."""
     parts = value if isinstance(value, list) else [value]
     text = "".join([part for part in parts if isinstance(part, str)])
-    return text.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
+    if not text.isascii():
+        text = text.encode(errors="replace").decode()
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _parse_notebook(name: str, content: bytes) -> Work:
-    if _has_too_many_values(content):
-        raise NeedsReview(f"'{name}' passes the limit of {limits.JSON_VALUES:,} JSON values.")
+def _on_encoding(name: str, content: bytes, text: str) -> list[str]:
+    if content.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return [f"'{name}' starts with a byte-order mark, and was read accordingly."]
+    if "\ufffd" in text and "\ufffd".encode() not in content:
+        return [f"'{name}' is not saved as UTF-8: some characters could not be read."]
+    return []
+
+
+def _parse_notebook(name: str, text: str) -> Notebook:
+    if _has_too_many_values(text):
+        limit = f"limit of {limits.JSON_VALUES:,} saved values, such as lines of output"
+        raise past_limit(name, limit, CLEAR_OUTPUTS)
     try:
-        notebook = json.loads(content.decode("utf-8-sig", errors="replace"), strict=False)
+        notebook = json.loads(text, strict=False)
     except RecursionError:
-        raise NeedsReview(f"'{name}' passes Python's limit on the nesting of JSON.") from None
+        raise past_limit(name, "limit on the nesting of saved data", CLEAR_OUTPUTS) from None
     except ValueError as error:
-        raise NeedsReview(
-            f"'{name}' is truncated or damaged: it is not valid JSON in UTF-8 ({error})."
-        ) from None
+        raise NeedsReview(f"'{name}' {_damage(text, error)}") from None
     cells = _cells_of(notebook)
     if not cells:
-        raise NeedsReview(f"'{name}' is not a notebook, or an empty one: it has no cells.")
+        raise NeedsReview(f"'{name}' is not a notebook, or one with no cells. {SAVE_AGAIN}")
     if len(cells) > limits.CELLS:
-        raise NeedsReview(f"'{name}' passes the limit of {limits.CELLS:,} cells.")
-    notes = tuple(f"The notebook {oddity}." for oddity in _oddities(notebook, content))
-    return Work(name, work_of(notebook, name).cells, notes)
+        raise past_limit(name, f"limit of {limits.CELLS:,} cells", CUT_DOWN)
+    return notebook
 
 
-def _has_too_many_values(content: bytes) -> bool:
+def _damage(text: str, error: ValueError) -> str:
+    if "\n<<<<<<< " in text:
+        return "holds a git merge conflict. Resolve it, and hand the notebook in again."
+    structure = _JSON_STRING.sub("", text)
+    line = getattr(error, "lineno", None)
+    stops_at_the_end = line is not None and line > text.rstrip().count("\n")
+    if stops_at_the_end and structure.count("{") > structure.count("}"):
+        return f"is truncated: it stops part-way, as after a broken upload. {SAVE_AGAIN}"
+    where = f" at line {line:,} of the file" if line else ""
+    return f"is damaged{where}, and does not open as a notebook. {SAVE_AGAIN}"
+
+
+def _has_too_many_values(text: str) -> bool:
     """Asked before parsing, which can take 25 times the file's size in memory."""
-    if len(content) <= limits.JSON_VALUES:
+    if len(text) <= limits.JSON_VALUES:
         return False
-    if content.count(b'"') // 2 > limits.JSON_VALUES:
+    if text.count('"') // 2 > limits.JSON_VALUES:
         return True
-    structure = _JSON_STRING.sub(b"", content)
-    return sum(map(structure.count, (b",", b"[", b"{"))) > limits.JSON_VALUES
+    return sum(map(_JSON_STRING.sub("", text).count, ",[{")) > limits.JSON_VALUES
 
 
-def _oddities(notebook: Notebook, content: bytes) -> list[str]:
+def _oddities(notebook: Notebook) -> list[str]:
     cells = _cells_of(notebook)
     kernel = _field(_field(_field(notebook, "metadata", dict), "kernelspec", dict), "name", str)
     errors = (out for cell in cells for out in _objects(cell, "outputs") if "ename" in out)
     found = {
-        "starts with a byte-order mark, which was skipped": content.startswith(b"\xef\xbb\xbf"),
         "is in the old format 3, and was converted": "cells" not in notebook,
         f"asks for the kernel {kernel[:40]!r}; the grader's Python was used": (
             kernel not in ("", "python3")

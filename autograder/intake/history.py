@@ -27,6 +27,7 @@ class History:
 
     def __init__(self, name: str, binders: list[Entry], changers: Iterable[Entry] = ()) -> None:
         self.name = name
+        binders = [e for index, e in enumerate(binders) if index == 0 or not e.unit.spare]
         self.binders = binders
         self._positions = [binder.position for binder in binders]
         self._changes: dict[Entry, list[Entry]] = {binder: [] for binder in binders}
@@ -107,8 +108,10 @@ class Histories:
         stubs = [entry for entry in code if self.is_stub(name, entry)]
         real = [entry for entry in code if not self.is_stub(name, entry)]
         borrowed = [entry for entry in binders if self.kind(name, entry) is Kind.IMPORT]
-        # Anything else is a result kept under the exercise's name, unless it replaced the stub.
-        unknown = [entry for entry in binders if entry.cell.grade_id == name or not stubs]
+        # Any other call gives a result under the exercise's name, unless it replaced the stub.
+        unknown = [
+            e for e in binders if e.cell.grade_id == name or not (stubs and e.unit.names.now.calls)
+        ]
         unknown = [e for e in unknown if e.unit.names.now.reads and not self.is_stub(name, e)]
         best = _first_of(*_by_origin(real), borrowed, unknown, stubs[-1:])
         # class Answer(Answer) fills in the stub above it.
@@ -117,7 +120,9 @@ class Histories:
         return History(name, best, self._attachments(name, best))
 
     def _other(self, name: str, use: Use) -> History:
-        code, imports, stubs, values, incidental = [], [], [], [], []
+        code: list[Entry] = []
+        stubs: list[Entry] = []
+        imports, values, incidental = [], [], []
         for entry in self._without_results(name):
             kind = self.kind(name, entry)
             if kind is Kind.CODE:
@@ -155,7 +160,10 @@ class Histories:
         if not binders or binders[-1].unit.bindings[name].kind is not Kind.CODE:
             return []
         changers = self.changers[name] + self._handed[name]
-        return [entry for entry in changers if self._belongs(entry, name, binders[-1])]
+        found = [entry for entry in changers if self._belongs(entry, name, binders[-1])]
+        if binders[-1].unit.bindings[name].has_gap:  # a function may fill it in
+            found += self._calling_setters(name)
+        return found
 
     def _belongs(self, entry: Entry, name: str, owner: Entry) -> bool:
         self._listing.spend(len(entry.unit.attached))
@@ -171,12 +179,14 @@ class Histories:
 
     def _changers_of(self, name: str) -> list[Entry]:
         """Statements that change a value themselves, or through a function of the student's."""
+        found = _in_order([*self.changers[name], *self._calling_setters(name), *self._handed[name]])
+        return _first_of(*_by_origin(found, released_too=False))
+
+    def _calling_setters(self, name: str) -> list[Entry]:
         # A cache that an answer's helper fills needs no filling by earlier calls.
         setters = self._reachable(self._setters[name], self._readers) - self._used_by_answers
         self._listing.spend(sum(len(self._callers[setter]) for setter in setters))
-        calling = [entry for setter in setters for entry in self._callers[setter]]
-        found = _in_order([*self.changers[name], *calling, *self._handed[name]])
-        return _first_of(*_by_origin(found, released_too=False))
+        return [entry for setter in setters for entry in self._callers[setter]]
 
     def _reachable(self, starts: Iterable[str], edges: dict[str, list[str]]) -> set[str]:
         found, waiting = set(starts), list(starts)
@@ -192,6 +202,20 @@ class Histories:
         """Whether a statement runs an exercise."""
         calls = entry.unit.names.now.calls
         return bool(calls) and not calls.isdisjoint(self._using_exercises)
+
+    @cached_property
+    def patches(self) -> dict[str, list[Entry]]:
+        """By attribute, statements that give a library a function: `np.trapz = np.trapezoid`."""
+        imported = {
+            name for e in self._listing.entries if e.unit.module for name in e.unit.bindings
+        }
+        return _grouped(
+            (attribute, entry)
+            for entry in self._listing.entries
+            for (owner, attribute), value in entry.unit.attached.items()
+            if entry.origin is Origin.CODE and owner in imported and not self._is_trial(entry)
+            if self._resolved(value, _LONGEST_ALIAS_CHAIN) in (Kind.CODE, Kind.IMPORT)
+        )
 
     @cached_property
     def _functions(self) -> list[tuple[str, Entry]]:
@@ -242,11 +266,11 @@ class Histories:
 
 
 def _by_origin(entries: list[Entry], released_too: bool = True) -> list[list[Entry]]:
-    """Code cells, else provided code, else text cells. Provided imports underlie the student's."""
+    """Code cells, else provided code, else what is aside. Provided imports underlie all code."""
     entries = _in_order(entries)
     code, text, given = (
         [entry for entry in entries if entry.origin is origin]
-        for origin in (Origin.CODE, Origin.TEXT, Origin.RELEASED)
+        for origin in (Origin.CODE, Origin.ASIDE, Origin.RELEASED)
     )
     own = {entry.unit.source for entry in code}
     beneath = [e for e in given if released_too and e.unit.module and e.unit.source not in own]

@@ -5,30 +5,24 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from autograder.errors import NeedsReview
-from autograder.intake import limits
+from autograder.intake import limits, markdown
+from autograder.intake.finding import suffix_of
 from autograder.intake.magics import count_magics
-from autograder.intake.modules import linked, module_of
-from autograder.intake.parsing import (
-    Broken,
-    Parsed,
-    parse_cell,
-    parse_script,
-    postpones_annotations,
-)
+from autograder.intake.modules import linked, own_imports
+from autograder.intake.parsing import Broken, Parsed, parse_cell, parse_script
 from autograder.intake.provided import provided_by
+from autograder.intake.refusals import CUT_DOWN, past_limit
 from autograder.intake.units import Binding, Unit
 from autograder.intake.work import Cell, Work
-from autograder.master import Notebook, source_of
+from autograder.master import Master, Notebook, source_of
 
 _LOOKS_LIKE_CODE = re.compile(r"^(?:(?:def|class|import) \w|from \S+ import |\w+ = )", re.M)
-_FENCE = re.compile(r"^(?:```|~~~).*", re.M)
 
 
 class Origin(Enum):
     RELEASED = auto()
     CODE = auto()
-    TEXT = auto()  # a markdown or raw cell
+    ASIDE = auto()  # in a markdown or raw cell, or under a magic such as `%%timeit`
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +36,7 @@ class Entry:
 
 @dataclass
 class Listing:
+    filename: str
     entries: list[Entry] = field(default_factory=list)
     broken: list[tuple[Cell, Broken]] = field(default_factory=list)
     with_magics: list[Cell] = field(default_factory=list)
@@ -53,13 +48,12 @@ class Listing:
         """Counts work that could grow with the square of the code's length."""
         self.links += links
         if self.links > limits.LINKS:
-            raise NeedsReview(
-                f"The code passes the limit of {limits.LINKS:,} links between names and statements."
-            )
+            limit = f"limit of {limits.LINKS:,} links between the names and statements in its code"
+            raise past_limit(self.filename, limit, CUT_DOWN)
 
-    def add(self, units: Collection[Unit], cell: Cell, origin: Origin) -> None:
+    def add(self, units: Collection[tuple[Unit, Origin]], cell: Cell) -> None:
         last = len(self.entries) + len(units) - 1
-        for position, unit in enumerate(units, len(self.entries)):
+        for position, (unit, origin) in enumerate(units, len(self.entries)):
             self.entries.append(Entry(unit, position, last, cell, origin))
 
     def is_stub(self, name: str, binding: Binding) -> bool:
@@ -67,55 +61,66 @@ class Listing:
         return binding.has_gap and binding.effort <= (given.effort if given else frozenset())
 
 
-def listing_of(work: Work, exercises: Collection[str], released: Notebook) -> Listing:
-    provided = provided_by(released, exercises)
-    listing = Listing(stubs=provided.stubs)
-    listing.add(provided.units, Cell(0, "code", ""), Origin.RELEASED)
-    cells = list(_parsed_cells(work, exercises, set(map(source_of, released["cells"]))))
+def listing_of(work: Work, master: Master, released: Notebook) -> Listing:
+    provided = provided_by(released, master.exercises)
+    listing = Listing(work.filename, stubs=provided.stubs)
+    listing.add([(unit, Origin.RELEASED) for unit in provided.units], Cell(0, "code", ""))
+    cells = list(_parsed_cells(work, master, set(map(source_of, released["cells"]))))
     for _, parsed in cells:
         listing.attributes.update(*(unit.names.attributes for unit in parsed.units))
-
-    members: dict[str, set[str]] = {}
-    for cell, parsed in cells:
-        if module := module_of(cell):
-            bound = {name for unit in parsed.units for name in unit.bindings}
-            members.setdefault(module, set()).update(bound & listing.attributes)
+    members = _modules(cells, listing.attributes)
+    largest = max(map(len, members.values()), default=0)
 
     for cell, parsed in cells:
         kept = [unit for unit in parsed.units if unit.source not in provided.experiments]
-        listing.spend(sum(len(members.get(unit.module or "", ())) for unit in kept))
-        units = [link for unit in kept for link in linked(unit, members)]
-        listing.add(units, cell, Origin.CODE if cell.kind == "code" else Origin.TEXT)
+        listing.spend(largest * sum(bool(unit.module) for unit in kept))
+        units = []
+        for unit in kept:
+            aside = cell.kind != "code" or (unit.aside and unit.written_to not in members)
+            origin = Origin.ASIDE if aside else Origin.CODE
+            units += [(link, origin) for link in linked(unit, members)]
+        listing.add(units, cell)
         listing.broken += [(cell, broken) for broken in parsed.broken]
         listing.with_magics += [cell] if parsed.has_magics else []
     return listing
 
 
-def _parsed_cells(
-    work: Work, exercises: Collection[str], given: set[str]
-) -> Iterator[tuple[Cell, Parsed]]:
+def _modules(cells: list[tuple[Cell, Parsed]], attributes: set[str]) -> dict[str, set[str]]:
+    """The student's modules that are imported, each with the names that may be taken from it."""
+    members: dict[str, set[str]] = {cell.module: set() for cell, _ in cells if cell.module}
+    for cell, parsed in cells:
+        for unit in parsed.units:
+            if module := cell.module or unit.written_to:
+                members.setdefault(module, set()).update(attributes.intersection(unit.bindings))
+    imported = own_imports("\n".join(cell.source for cell, _ in cells)) if members else set()
+    return {module: names for module, names in members.items() if module in imported}
+
+
+def _parsed_cells(work: Work, master: Master, given: set[str]) -> Iterator[tuple[Cell, Parsed]]:
     """The code cells, and the text cells that turn out to be code."""
-    quote = any(postpones_annotations(cell.source) for cell in work.cells)
-    for cell, source in _sources(work, exercises, given):
-        parse = parse_cell if cell.number else parse_script
-        parsed = parse(source, quote_annotations=quote)
-        if cell.kind == "code" or cell.grade_id in exercises or not parsed.broken:
+    for cell, source in _sources(work, master.exercises, given):
+        parsed = parse_cell(source) if cell.number else parse_script(source)
+        is_code = cell.kind == "code" and cell.grade_id not in master.written
+        if is_code or cell.grade_id in master.exercises or not parsed.broken:
             yield cell, replace(parsed, has_magics=False) if source in given else parsed
 
 
 def _sources(work: Work, exercises: Collection[str], given: set[str]) -> list[tuple[Cell, str]]:
+    is_markdown = work.is_script and suffix_of(work.filename) in markdown.SUFFIXES
     sources = []
     for cell in work.cells:
-        if cell.kind == "code":
-            sources.append((cell, cell.source))
-        elif cell.grade_id in exercises:
-            sources.append((cell, _FENCE.sub("", cell.source)))
-        elif cell.source not in given and _LOOKS_LIKE_CODE.search(cell.source):
+        if (is_markdown and not cell.module) or (
+            cell.kind != "code" and cell.grade_id in exercises
+        ):
+            sources.append((cell, markdown.code_in(cell.source)))
+        elif cell.kind == "code" or (
+            cell.source not in given and _LOOKS_LIKE_CODE.search(cell.source)
+        ):
             sources.append((cell, cell.source))
     if sum(len(source) for _, source in sources) > limits.CODE_CHARACTERS:
-        raise NeedsReview(
-            f"'{work.filename}' passes the limit of {limits.CODE_CHARACTERS:,} characters of code."
-        )
+        limit = f"limit of {limits.CODE_CHARACTERS:,} characters of code"
+        raise past_limit(work.filename, limit, CUT_DOWN)
     if sum(count_magics(source) for _, source in sources if source not in given) > limits.MAGICS:
-        raise NeedsReview(f"'{work.filename}' passes the limit of {limits.MAGICS:,} magics.")
+        limit = f"limit of {limits.MAGICS:,} magics (lines that start with % or !)"
+        raise past_limit(work.filename, limit, CUT_DOWN)
     return sources

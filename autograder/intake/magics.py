@@ -2,26 +2,47 @@
 
 import ast
 import re
+from dataclasses import dataclass
 
 from autograder.intake import limits
 from autograder.intake.blocks import top_level_blocks
 
-_RUN_THEIR_BODY = ("time", "timeit", "capture", "prun", "writefile", "file", "python", "python3")
-_CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+[ \t]*(%%(\w+).*)")
+_DEFINING = ("time", "capture", "prun")  # what is defined under these outlives the cell
+_WRITING = ("writefile", "file")
+_CELL_MAGICS = re.compile(r"(?:[ \t]*+(?:#.*|%%\w.*)?(?:\n|\Z))*+")
+_CELL_MAGIC = re.compile(r"^[ \t]*+%%(\w+)(.*)", re.M)
+_SCRIPT = re.compile(r"\b(\w++)\.py\b")
 _TIMED_LINE = re.compile(r"^([ \t]*+(?:[\w, ]++= *)?)%time +", re.M)
 _MAGIC_LINE = re.compile(r"^[ \t]*+(?:[%!?]|[\w, ]++= *[%!]|[\w.*]++\?)", re.M)
+_BARE_MAGIC = re.compile(
+    r"^(?=(?:pip3?|conda|cd|ls|cat|mkdir|load_ext|matplotlib) +[\w./~-])", re.M
+)
 _PASTED = re.compile(r"\n*+(?:[ \t]|>>>|In \[)")  # indented as a whole, or with prompts
 _COLAB_CELL = re.compile(
     r"^(# Commented out IPython magic.*\n)# %%(\w+).*\n((?:#.*(?:\n|\Z))*)", re.M
 )
+AS_A_CALL = re.compile(r"get_ipython\(\)\.(?:run_|system|magic|getoutput)")
 
 
-def cell_body(source: str) -> str:
-    """What Python there is under a cell magic, or the whole of a cell without one."""
-    magic = _CELL_MAGIC.match(source)
-    if not magic:
-        return source
-    return source[: magic.start(1)] + source[magic.end(1) :] if magic[2] in _RUN_THEIR_BODY else ""
+@dataclass(frozen=True)
+class Body:
+    """What stands under a cell's `%%` lines, or the whole of a cell without any."""
+
+    source: str
+    defines: bool = True  # running the cell gives the notebook its names
+    module: str | None = None  # the script that it is written to
+
+
+def cell_body(source: str) -> Body:
+    head = _CELL_MAGICS.match(source) if "%%" in source else None
+    if not head or not (magics := _CELL_MAGIC.findall(head[0])):
+        return Body(source)
+    written = (_SCRIPT.search(rest) for magic, rest in magics if magic in _WRITING)
+    return Body(
+        "\n" * head[0].count("\n") + source[head.end() :],
+        all(magic in _DEFINING for magic, _ in magics),
+        next((script[1] for script in written if script), None),
+    )
 
 
 def count_magics(source: str) -> int:
@@ -30,7 +51,7 @@ def count_magics(source: str) -> int:
 
 def without_magics(source: str) -> str:
     """Plain Python for a cell that does not parse: magics become calls of `get_ipython()`."""
-    source = _TIMED_LINE.sub(r"\1", source)
+    source = _BARE_MAGIC.sub("%", _TIMED_LINE.sub(r"\1", source))
     if _PASTED.match(source):
         return _transformed(source)
     blocks = (block for block, _ in top_level_blocks(source))
@@ -54,21 +75,21 @@ def uncommented(script: str) -> str:
     """Colab exports a cell that starts with a cell magic as comments."""
 
     def restore(cell: re.Match[str]) -> str:
-        if cell[2] not in _RUN_THEIR_BODY:
+        if cell[2] not in _DEFINING + _WRITING:
             return cell[0]
         return f"{cell[1]}\n" + re.sub(r"^# ?", "", cell[3], flags=re.M)
 
     return _COLAB_CELL.sub(restore, script)
 
 
-def exported_body(statement: ast.stmt) -> str | None:
-    """The Python inside a magic that Jupyter has exported as a call."""
+def exported_cell(statement: ast.stmt) -> str | None:
+    """The cell that Jupyter has exported as a call, with its magic on a line of its own."""
     match statement:
         case ast.Expr(
             ast.Call(
                 ast.Attribute(ast.Call(ast.Name("get_ipython")), method),
-                [ast.Constant(magic), *_, ast.Constant(str(body))],
+                [ast.Constant(str(magic)), *rest, ast.Constant(str(body))],
             )
-        ) if magic in _RUN_THEIR_BODY and (method == "run_cell_magic" or magic == "time"):
-            return body
+        ) if method == "run_cell_magic" or magic == "time":
+            return f"%%{magic} {' '.join(map(ast.unparse, rest))}\n{body}"
     return None

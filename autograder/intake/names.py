@@ -1,6 +1,7 @@
 """Which global names a statement reads, binds and changes, by Python's rules of scope."""
 
 import ast
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +12,11 @@ IMPORTS = (ast.Import, ast.ImportFrom)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp)
 _REMOVING_METHODS = {"clear", "discard", "pop", "popitem", "remove"}
 _CHANGING_FUNCTIONS = {"copyto", "fill_diagonal", "heapify", "heappush", "setattr", "shuffle"}
+# These speed a function up, time it or check its types. It gives the same results without them.
+_TOOL = re.compile(
+    r"torch\.compile|(torch\.)?jit\.script|((numba|nb)\.)?n?jit"
+    r"|profile|(\w+\.)?(beartype|jaxtyped|typechecked)"
+)
 
 
 @dataclass
@@ -32,10 +38,11 @@ class Names:
     attributes: set[str] = field(default_factory=set)  # every word after a dot
     mentioned: set[str] = field(default_factory=set)  # every name read, local or not
     handed: set[tuple[str, str]] = field(default_factory=set)  # `f(x)` as a statement: (f, x)
+    arguments: dict[str, set[int]] = field(default_factory=dict)  # how many each call passes
     changes_arguments: bool = False
     inner_imports: list[ast.Import | ast.ImportFrom] = field(default_factory=list)
-    inner_magics: list[ast.stmt] = field(default_factory=list)
-    annotations: list[ast.expr] = field(default_factory=list)
+    idle: list[ast.stmt] = field(default_factory=list)  # magics, and commands to a GPU
+    tools: list[tuple[ast.expr, str]] = field(default_factory=list)
 
 
 @dataclass
@@ -57,7 +64,7 @@ class _Scope:
         return True
 
 
-def root_name(node: ast.AST) -> str | None:
+def _root_name(node: ast.AST) -> str | None:
     """The `a` of `a.b[c].d()`."""
     while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
         node = node.func if isinstance(node, ast.Call) else node.value
@@ -70,7 +77,7 @@ def _changed_name(node: ast.AST) -> str | None:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
             return None
         node = node.func if isinstance(node, ast.Call) else node.value
-    return root_name(node)
+    return _root_name(node)
 
 
 def last_name(node: ast.AST) -> str | None:
@@ -78,6 +85,15 @@ def last_name(node: ast.AST) -> str | None:
     while isinstance(node, ast.Call):
         node = node.func
     return node.id if isinstance(node, ast.Name) else getattr(node, "attr", None)
+
+
+def dotted_name(node: ast.AST) -> str:
+    """`a.b.c`, or nothing for any other expression."""
+    parts = []
+    while isinstance(node, ast.Attribute):
+        parts.append(node.attr)
+        node = node.value
+    return ".".join([node.id, *reversed(parts)]) if isinstance(node, ast.Name) else ""
 
 
 def imported_name(alias: ast.alias) -> str:
@@ -166,7 +182,14 @@ class _Walk:
         return sides
 
     def call(self, node: ast.Call, scope: _Scope) -> list:
-        self.use("calls", root_name(node), scope)
+        called = dotted_name(node.func)
+        if len(node.args) == 1 and "." in called and _TOOL.fullmatch(called):
+            self.names.tools.append((node.func, called))
+            return [*node.args, *node.keywords]
+        self.use("calls", _root_name(node), scope)
+        unpacks = any(isinstance(a, ast.Starred) for a in node.args)
+        if not unpacks and all(keyword.arg for keyword in node.keywords):
+            self.names.arguments.setdefault(called, set()).add(len(node.args + node.keywords))
         if last_name(node) == "range":
             self.operands(node.args, scope)
         return [node.func, *node.args, *(keyword.value for keyword in node.keywords)]
@@ -176,8 +199,8 @@ class _Walk:
         if not isinstance(call, ast.Call):
             return [call]
         last = last_name(call)
-        if root_name(call) == "get_ipython":
-            self.names.inner_magics.append(node)
+        if _root_name(call) == "get_ipython" or dotted_name(call.func).startswith("torch.cuda."):
+            self.names.idle.append(node)
             return []
         if last in _CHANGING_FUNCTIONS and call.args:
             self.use("changes", _changed_name(call.args[0]), scope)
@@ -189,7 +212,7 @@ class _Walk:
         return [call]
 
     def hand(self, call: ast.expr, scope: _Scope) -> None:
-        if isinstance(call, ast.Call) and (function := root_name(call)) and not scope.later:
+        if isinstance(call, ast.Call) and (function := _root_name(call)) and not scope.later:
             self.names.handed |= {(function, a.id) for a in call.args if isinstance(a, ast.Name)}
 
     def assignment(self, node: ast.Assign, scope: _Scope) -> list:
@@ -204,7 +227,6 @@ class _Walk:
     def annotated(self, node: ast.AnnAssign, scope: _Scope) -> list:
         if not scope.in_order:  # a local's annotation is never evaluated
             return [node.value, node.target]
-        self.names.annotations.append(node.annotation)
         return [node.value, node.annotation, node.value and node.target]
 
     def walrus(self, node: ast.NamedExpr, scope: _Scope) -> list:
@@ -247,7 +269,6 @@ class _Walk:
             return defaults
         self.body(node.body, inner)
         hints = [parameter.annotation for parameter in every if parameter] + [node.returns]
-        self.names.annotations += filter(None, hints)
         return [*self.decorators(node, scope), *defaults, *hints, node.name]
 
     def class_(self, node: ast.ClassDef, scope: _Scope) -> list:
@@ -256,12 +277,18 @@ class _Walk:
         return [*self.decorators(node, scope), *node.bases, *node.keywords]
 
     def decorators(self, node: ast.FunctionDef | ast.ClassDef, scope: _Scope) -> list:
+        kept = []
         for decorator in node.decorator_list:
-            self.use("calls", root_name(decorator), scope)
+            name = dotted_name(decorator.func if isinstance(decorator, ast.Call) else decorator)
+            if _TOOL.fullmatch(name):
+                self.names.tools.append((decorator, name))
+                continue
+            kept.append(decorator)
+            self.use("calls", _root_name(decorator), scope)
             self.hand(decorator, scope)
             if last_name(decorator) == "register":
-                self.use("changes", root_name(decorator), scope)
-        return node.decorator_list
+                self.use("changes", _root_name(decorator), scope)
+        return kept
 
     def comprehension(self, node: ast.ListComp | ast.DictComp, scope: _Scope) -> list:
         first, *rest = node.generators

@@ -10,10 +10,15 @@ from functools import lru_cache
 from autograder.intake import magics
 from autograder.intake.blocks import cut_at_definitions, top_level_blocks
 from autograder.intake.editing import Text
+from autograder.intake.formats import text_of
 from autograder.intake.units import Unit, units_of
 
 _LONGEST_CACHED = 10_000
 _FUTURE = re.compile(r"^from __future__ import *(?:\([\w\s,]*\)|[\w ,]+)", re.M)
+_FIELD = r"{(?:[^{}\n]|{[^{}\n]*+})*+}"
+_F_STRING = re.compile(
+    rf"""\b([rR]?[fF][rR]?)(["'])(?!\2)((?:\\.|{{{{|{_FIELD}|(?!\2)[^{{\\\n])*+)\2"""
+)
 _SEEMS_BOUND = re.compile(
     r"^(?:async +)?(?:def|class) +(\w+)|^(\w+) *=(?!=)|^(?:from [\w.]+ )?import (.*)", re.M
 )
@@ -38,21 +43,17 @@ class Parsed:
     has_magics: bool = False
 
 
-def parse_cell(source: str, *, quote_annotations: bool = False) -> Parsed:
+def parse_cell(source: str) -> Parsed:
     """Most cells are the same for a whole class, so short ones are parsed once."""
     parse = _cached_cell if len(source) <= _LONGEST_CACHED else _cell
-    return parse(source, 0, quote_annotations)
+    return parse(source, 0)
 
 
-def parse_script(source: str, *, quote_annotations: bool = False) -> Parsed:
+def parse_script(source: str) -> Parsed:
     script = magics.uncommented(source)
-    whole = _python(script, 0, quote_annotations)
-    parts = _blocks(script, 0, quote_annotations) if whole.broken else [whole]
+    whole = _python(script, 0)
+    parts = _blocks(script) if whole.broken else [whole]
     return _joined([*parts, Parsed(has_magics=script != source)])
-
-
-def postpones_annotations(source: str) -> bool:
-    return "__future__" in source and any("annotations" in f for f in _FUTURE.findall(source))
 
 
 def syntax_tree(source: str) -> ast.Module:
@@ -68,31 +69,43 @@ def syntax_tree(source: str) -> ast.Module:
     return tree
 
 
-def _cell(source: str, offset: int, quote_annotations: bool) -> Parsed:
+def _cell(source: str, offset: int) -> Parsed:
     body = magics.cell_body(source)
-    parsed = _python(body, offset, quote_annotations)
-    if parsed.broken and (plain := magics.without_magics(body)).strip("\n") != body.strip("\n"):
-        body, parsed = plain, _python(plain, offset, quote_annotations)
-    broken = tuple(replace(each, source=source) for each in parsed.broken)
-    return Parsed(parsed.units, broken, parsed.has_magics or body != source)
+    code = body.source
+    parsed = _python(code, offset)
+    if parsed.broken and (plain := magics.without_magics(code)).strip("\n") != code.strip("\n"):
+        code, parsed = plain, _python(plain, offset)
+    if parsed.broken and (older := _F_STRING.sub(_triple_quoted, code)) != code:
+        parsed = _python(older, offset)
+    units, broken = parsed.units, tuple(replace(each, source=source) for each in parsed.broken)
+    if not body.defines:
+        units = tuple(replace(unit, aside=True, written_to=body.module) for unit in units)
+        broken = broken if body.module else ()  # it need not be Python
+    return Parsed(units, broken, parsed.has_magics or code != source)
 
 
 _cached_cell = lru_cache(maxsize=1024)(_cell)
 
 
-def _blocks(script: str, offset: int, quote_annotations: bool) -> Iterator[Parsed]:
+def _triple_quoted(string: re.Match[str]) -> str:
+    """From Python 3.12 on, a field may use its f-string's own quotes. This runs on 3.11 too."""
+    prefix, quote, text = string.groups()
+    return f"{prefix}{quote * 3}{text}{quote * 3}" if quote in text else string[0]
+
+
+def _blocks(script: str) -> Iterator[Parsed]:
     for block, before in top_level_blocks(script):
-        parsed = _cell(block, offset + before, quote_annotations)
+        parsed = _cell(block, before)
         if not parsed.broken or len(pieces := list(cut_at_definitions(block))) == 1:
             yield parsed
             continue
         for piece, within in pieces:
             for part, more in top_level_blocks(piece):
-                yield _cell(part, offset + before + within + more, quote_annotations)
+                yield _cell(part, before + within + more)
 
 
-def _python(source: str, offset: int, quote_annotations: bool) -> Parsed:
-    # Statements run one by one, so this import is honoured by quoting the annotations.
+def _python(source: str, offset: int) -> Parsed:
+    # This import need not come first in a notebook, and the sandbox postpones all annotations.
     if "__future__" in source:
         source = _FUTURE.sub(lambda found: "(" + "\n" * found[0].count("\n") + ")", source)
     try:
@@ -101,14 +114,11 @@ def _python(source: str, offset: int, quote_annotations: bool) -> Parsed:
         return Parsed(broken=(_broken(source, offset, error),))
     text, parts = Text(source, offset), []
     for statement in tree.body:
-        if (body := magics.exported_body(statement)) is not None:
-            body = body.encode(errors="replace").decode().replace("\r", "")
-            parts.append(_cell(body, offset + statement.lineno - 1, quote_annotations))
+        if (cell := magics.exported_cell(statement)) is not None:
+            parts.append(_cell(text_of(cell), offset + statement.lineno - 1))
         else:
-            parts.append(
-                Parsed(tuple(units_of([statement], text, quote_annotations=quote_annotations)))
-            )
-    return _joined([*parts, Parsed(has_magics="get_ipython()" in source)])
+            parts.append(Parsed(tuple(units_of([statement], text))))
+    return _joined([*parts, Parsed(has_magics=bool(magics.AS_A_CALL.search(source)))])
 
 
 def _broken(source: str, offset: int, error: SyntaxError) -> Broken:

@@ -1,23 +1,23 @@
 """From all that a student handed in to the one Work that is graded."""
 
-import posixpath
 from dataclasses import replace
-from operator import methodcaller
 from pathlib import Path
 
 from autograder.errors import NeedsReview
-from autograder.intake import limits
 from autograder.intake.archives import File
 from autograder.intake.candidates import sort_out
 from autograder.intake.choosing import choose
-from autograder.intake.finding import files_at, within
-from autograder.intake.formats import script_text, work_of
-from autograder.intake.modules import modules_imported
-from autograder.intake.wording import listed, quoted
-from autograder.intake.work import Cell, Work
+from autograder.intake.finding import files_at, suffix_of
+from autograder.intake.formats import work_of
+from autograder.intake.modules import with_modules
+from autograder.intake.refusals import HAND_IN_THE_NOTEBOOK
+from autograder.intake.wording import quoted
+from autograder.intake.work import Work
 from autograder.master import Master, Notebook, nbgrader_fields, source_of
 
 __all__ = ["guess_assignment", "read_work", "work_of"]
+
+_DOCUMENTS = {".pdf", ".doc", ".docx", ".odt", ".pages", ".rtf", ".txt", ".md", ".jpg", ".jpeg"}
 
 
 def read_work(path: Path, master: Master, released: Notebook, chosen: str | None = None) -> Work:
@@ -29,17 +29,19 @@ def read_work(path: Path, master: Master, released: Notebook, chosen: str | None
     candidates, refusals = sort_out(picked, master)
     if not candidates:
         raise NeedsReview(" ".join(refusals[:5]) or _nothing_among(files))
-    work, notes = candidates[0], []
+    candidates = [with_modules(candidate, files) for candidate in candidates]
+    work, notes = candidates[0], list[str]()
     if len(candidates) > 1 or refusals:
         work, notes = choose(candidates, refusals, master, released)
     if chosen is not None:
         notes.insert(0, f"Read from '{work.filename}', as the instructor chose.")
     elif work.filename != f"{master.name}.ipynb":
         notes.insert(0, f"Read from '{work.filename}'.")
-    modules = _modules_beside(work, files)
-    notes += [f"Used '{module.module}.py', which the work imports." for module in modules]
     notes += [*work.notes, *_changed_tests(work, released)]
-    return replace(work, cells=(*modules, *work.cells), notes=tuple(notes))
+    documents = (
+        f.name for f in files if suffix_of(f.name) in _DOCUMENTS and f.name != work.filename
+    )
+    return replace(work, notes=tuple(notes), documents=tuple(documents))
 
 
 def guess_assignment(path: Path, masters: list[Master]) -> Master:
@@ -58,38 +60,26 @@ def guess_assignment(path: Path, masters: list[Master]) -> Master:
     raise NeedsReview(" ".join(faults[:5]) or f"'{path.name}' defines no exercise of {names}.")
 
 
-def _modules_beside(work: Work, files: list[File]) -> list[Cell]:
-    folder = posixpath.dirname(work.filename)
-    scripts = {file.name: file for file in files if file.name != work.filename}
-    importers = [cell for cell in work.cells if cell.kind == "code"] if scripts else []
-    for importer in importers:
-        for module in sorted(modules_imported(importer.source)):
-            if file := scripts.pop(posixpath.join(folder, f"{module}.py"), None):
-                source = script_text(within(limits.CODE_CHARACTERS, file).read())
-                importers.append(Cell(0, "code", source, module=module))
-    return [cell for cell in reversed(importers) if cell.module]
-
-
 def _changed_tests(work: Work, released: Notebook) -> list[str]:
     sources = [cell.source.strip() for cell in work.cells if cell.kind == "code"]
-    changed = [
-        nbgrader_fields(test)["grade_id"]
-        for test in released["cells"]
-        if test["cell_type"] == "code" and nbgrader_fields(test).get("grade")
-        if not any(map(methodcaller("startswith", source_of(test).strip()), sources))
-    ]
+    tests = {
+        fields["grade_id"]: source_of(cell).strip()
+        for cell in released["cells"]
+        if cell["cell_type"] == "code" and (fields := nbgrader_fields(cell)).get("grade")
+    }
+    changed = [name for name, test in tests.items() if not any(s.startswith(test) for s in sources)]
     if work.is_script or not changed:
         return []
     return [f"Edited or deleted test cells were restored: {quoted(changed)}."]
 
 
 def _names(files: list[File]) -> str:
-    return listed(f"'{file.name}'" for file in files)
+    return quoted(file.name for file in files)
 
 
 def _nothing_among(files: list[File]) -> str:
     if not files:
-        return "The submission is empty: it holds no file."
+        return f"The submission is empty: it holds no file. {HAND_IN_THE_NOTEBOOK}"
     return (
         f"No notebook or script for this assignment is among {_names(files)}. "
         "It may be the wrong assignment."

@@ -21,6 +21,7 @@ class Slice:
     later: dict[Entry, list[Entry]] = field(default_factory=dict)  # what its functions read
     exercises: set[str] = field(default_factory=set)
     undefined: set[str] = field(default_factory=set)
+    attributes: set[str] = field(default_factory=set)
 
 
 class Slicer:
@@ -59,6 +60,10 @@ class Slicer:
         self, entry: Entry, target: str, horizon: int, found: Slice
     ) -> Iterator[tuple[History, Entry]]:
         names = entry.unit.names
+        for attribute in sorted(names.attributes - found.attributes):
+            found.attributes.add(attribute)
+            for patch in self._histories.patches.get(attribute, ()):
+                yield History(attribute, [patch]), patch
         for edges, uses in ((found.now, names.now), (found.later, names.later)):
             edges[entry] = []
             for name in sorted(uses.reads):
@@ -73,7 +78,7 @@ class Slicer:
                 if uses is names.now:
                     source = self._read_now(history, entry)
                 else:
-                    source = self._read_later(history, target, horizon)
+                    source = self._read_later(history, entry, target, horizon)
                 if source:
                     edges[entry].append(source)
                     yield history, source
@@ -86,14 +91,20 @@ class Slicer:
             return None
         return history.completed(binder, before=reader.position)
 
-    def _read_later(self, history: History, target: str, horizon: int) -> Entry | None:
+    def _read_later(
+        self, history: History, reader: Entry, target: str, horizon: int
+    ) -> Entry | None:
         """A name means what it did in the answer's cell, but a helper's last version counts."""
         name = history.name
         binder = history.binder_at(horizon)
         if name in BUILTINS and binder.position > horizon:
             return None
         last = history.binders[-1]
-        if last is not binder and self._is_new_version(name, binder, last, target):
+        if (
+            last is not binder
+            and self._is_new_version(name, binder, last, target)
+            and _fits(name, last, reader)
+        ):
             binder = last
         return history.completed(binder)
 
@@ -113,11 +124,7 @@ class Slicer:
         )
 
     def _settle_imports(self, found: Slice, horizon: int) -> None:
-        """Adds what binds no name of its own: star imports, submodules and patches to modules."""
-        reads, attributes = set(), set()
-        for entry in found.now:
-            reads |= entry.unit.names.now.reads | entry.unit.names.later.reads
-            attributes |= entry.unit.names.attributes
+        """Adds the imports that bind no name of their own: star imports and submodules."""
         unknown = bool(found.undefined - BUILTINS)
         extra = [
             star
@@ -128,16 +135,19 @@ class Slicer:
         for name in modules:
             for entry in self._histories.binders[name]:
                 path = (entry.unit.module or "").split(".")
-                if path[0] == name and path[1:] and attributes.issuperset(path[1:]):
-                    extra.append(entry)
-            for entry in self._histories.changers[name]:  # np.trapz = np.trapezoid
-                patched = {a for (_, a), to in entry.unit.attached.items() if to.origin == name}
-                if patched & attributes and entry.unit.names.now.reads - BUILTINS == {name}:
+                if path[0] == name and path[1:] and found.attributes.issuperset(path[1:]):
                     extra.append(entry)
         for entry in extra:
-            if entry.origin is not Origin.TEXT:
+            if entry.origin is not Origin.ASIDE:
                 found.now.setdefault(entry, [])
                 found.later.setdefault(entry, [])
+
+
+def _fits(name: str, function: Entry, reader: Entry) -> bool:
+    takes = function.unit.bindings[name].takes
+    return takes is None or all(
+        count in takes for count in reader.unit.names.arguments.get(name, ())
+    )
 
 
 def _use_of(name: str, uses: Uses) -> Use:

@@ -12,6 +12,7 @@ from autograder.intake.names import (
     FUNCTIONS,
     IMPORTS,
     Names,
+    dotted_name,
     imported_name,
     last_name,
     names_in,
@@ -48,6 +49,7 @@ class Binding:
     effort: frozenset[str] = frozenset()  # with a gap, the statements besides
     methods: frozenset[str] = frozenset()  # those that a class fills in
     returns_function: bool = False
+    takes: range | None = None  # how many arguments, where that is plain
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,22 +62,35 @@ class Unit:
     module: str | None = None  # set for a lone import
     conditional: bool = False  # it may leave a name as it was
     in_main: bool = False  # under `if __name__ == "__main__"`
+    spare: bool = False  # a block's definition on its own, in case the block stops short of it
+    aside: bool = False  # under a cell magic that gives the notebook no names
+    written_to: str | None = None  # the module, under `%%writefile`
     dropped_imports: tuple[str, ...] = ()
+    dropped_tools: tuple[str, ...] = ()
 
 
-def units_of(
-    statements: list[ast.stmt], text: Text, *, quote_annotations: bool, in_main: bool = False
-) -> Iterator[Unit]:
+def units_of(statements: list[ast.stmt], text: Text, *, in_main: bool = False) -> Iterator[Unit]:
     for node in statements:
         if isinstance(node, IMPORTS):
             yield from _lone_imports(node, text)
         elif isinstance(node, ast.If) and (holds := _known_truth(node.test)) is not None:
             guarded = in_main or not isinstance(node.test, ast.Constant)
-            branch = node.body if holds else node.orelse
-            yield from units_of(branch, text, quote_annotations=quote_annotations, in_main=guarded)
+            yield from units_of(node.body if holds else node.orelse, text, in_main=guarded)
+        elif isinstance(node, _BLOCKS):
+            *imports, block = _with_imports_apart(_unit(node, text, in_main), node, text)
+            yield from (*imports, *_spares(node, text, in_main), block)
         else:
-            unit = _unit(node, text, quote_annotations, in_main)
-            yield from _with_imports_apart(unit, node, text) if unit.conditional else [unit]
+            yield _unit(node, text, in_main)
+
+
+def _spares(block: ast.stmt, text: Text, in_main: bool) -> Iterator[Unit]:
+    """The student had a GPU, the data or a library, and so reached what the grader may not."""
+    for statement in (inner for body in _bodies(block) for inner in body):
+        is_constant = isinstance(statement, ast.Assign) and isinstance(
+            statement.value, ast.Constant
+        )
+        if is_constant or isinstance(statement, DEFINITIONS):
+            yield replace(_unit(statement, text, in_main), spare=True)
 
 
 def _known_truth(test: ast.expr) -> bool | None:
@@ -117,20 +132,20 @@ def _with_imports_apart(block: Unit, node: ast.stmt, text: Text) -> Iterator[Uni
     yield replace(block, bindings={n: b for n, b in block.bindings.items() if n not in apart})
 
 
-def _unit(node: ast.stmt, text: Text, quote_annotations: bool, in_main: bool) -> Unit:
+def _unit(node: ast.stmt, text: Text, in_main: bool) -> Unit:
     edits: list[tuple[ast.AST, str]] = [(trial, "pass") for trial in _cut_trials(node)]
     names = names_in(node)
-    edits += [(magic, "pass") for magic in names.inner_magics]
+    edits += [(statement, "pass") for statement in names.idle]
+    edits += [(tool, "(lambda f, **_: f)") for tool, _ in names.tools]
+    tools = tuple(name for _, name in names.tools)
     dropped = []
     for statement in names.inner_imports:
         used = [a for a in statement.names if imported_name(a) in names.mentioned]
         if len(used) < len(statement.names):
             dropped += [a.name for a in statement.names if imported_name(a) not in names.mentioned]
             edits.append((statement, _import_of(statement, used)))
-    if quote_annotations:
-        edits += [(hint, repr(text.of(hint))) for hint in names.annotations]
     # Units are cached, and must not keep the syntax tree alive.
-    names.inner_imports, names.inner_magics, names.annotations = [], [], []
+    names.inner_imports, names.idle, names.tools = [], [], []
 
     bindings: dict[str, Binding] = {}
     attached = {}
@@ -141,8 +156,17 @@ def _unit(node: ast.stmt, text: Text, quote_annotations: bool, in_main: bool) ->
             bindings[target] = binding
     bindings = {name: bindings.get(name, Binding(Kind.VALUE)) for name in names.binds}
     source, line = text.statement(node, edits)
-    conditional = isinstance(node, _BLOCKS)
-    return Unit(source, line, names, bindings, attached, None, conditional, in_main, tuple(dropped))
+    return Unit(
+        source,
+        line,
+        names,
+        bindings,
+        attached,
+        conditional=isinstance(node, _BLOCKS),
+        in_main=in_main,
+        dropped_imports=tuple(dropped),
+        dropped_tools=tools,
+    )
 
 
 def _rank(binding: Binding) -> tuple[int, bool]:
@@ -199,12 +223,12 @@ def _assigned(target: ast.expr, value: ast.expr) -> Iterator[tuple[str | tuple[s
     match target:
         case ast.Name(name):
             yield name, _bound_to(value)
-        case ast.Attribute(ast.Name(owner), name):
-            yield (owner, name), _bound_to(value)
+        case ast.Attribute(_, name) if path := dotted_name(target):
+            yield (path.partition(".")[0], name), _bound_to(value)
         case ast.Tuple(parts) | ast.List(parts):
-            paired = isinstance(value, ast.Tuple | ast.List) and len(value.elts) == len(parts)
+            values = value.elts if isinstance(value, ast.Tuple | ast.List) else []
             for index, part in enumerate(parts):
-                yield from _assigned(part, value.elts[index] if paired else value)  # type: ignore[attr-defined]
+                yield from _assigned(part, values[index] if len(values) == len(parts) else value)
 
 
 def _bound_to(value: ast.expr) -> Binding:
@@ -221,6 +245,8 @@ def _bound_to(value: ast.expr) -> Binding:
             return Binding(Kind.ALIAS, name)
         case ast.Attribute(ast.Name(name) | ast.Attribute(ast.Name(name)), part):
             return Binding(Kind.PART, name, part)
+        case ast.IfExp(_, ast.Lambda() | ast.Name() as first, ast.Lambda() | ast.Name()):
+            return _bound_to(first)
         case ast.Constant(None):
             return Binding(Kind.INCIDENTAL)
     return Binding(Kind.VALUE)
@@ -241,7 +267,16 @@ def _definition(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, tex
         effort=frozenset(map(text.of, statements) if has_gap else ()),
         methods=frozenset(f.name for f in filled if f is not node),
         returns_function=_returns_function(node),
+        takes=None if isinstance(node, ast.ClassDef) or node.decorator_list else _takes(node.args),
     )
+
+
+def _takes(given: ast.arguments) -> range | None:
+    if given.vararg or given.kwarg:
+        return None
+    most = len(given.posonlyargs + given.args + given.kwonlyargs)
+    optional = len(given.defaults) + sum(default is not None for default in given.kw_defaults)
+    return range(most - optional, most + 1)
 
 
 def _is_placeholder(statement: ast.stmt) -> bool:

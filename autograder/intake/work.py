@@ -20,3 +20,4 @@ class Work:
     cells: tuple[Cell, ...]
     notes: tuple[str, ...] = ()
     is_script: bool = False
+    documents: tuple[str, ...] = ()  # other files handed in, which may hold written answers

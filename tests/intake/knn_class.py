@@ -144,13 +144,10 @@ FILES = {
         written=UNSEEN,
     ),
     "cp1252-script": Graded(
-        {
-            "knn.py": "\n".join(
-                ["# coding: cp1252", MODULE.replace("x_folds", "pliés"), "# l’été"]
-            ).encode("cp1252")
-        },
-        SCRIPT,
-        written=UNSEEN,
+        {"knn.py": f"# l’été\n{MODULE}".encode("cp1252")}, (SCRIPT, "UTF-8"), written=UNSEEN
+    ),
+    "cp1252-names": Reviewed(
+        {"knn.py": MODULE.replace("x_folds", "pliés").encode("cp1252")}, "Save it as UTF-8"
     ),
     "michigan": Graded({"knn.py": michigan_script()}, SCRIPT, NO_FOLDS, UNSEEN),
     "michigan-unfinished": Graded(
@@ -196,7 +193,10 @@ FILES = {
         {"knn.ipynb": knn(**STUBS), "code.py": MODULE.encode()}, "Used 'code.py'"
     ),
     "module-run": Graded(
-        {"knn.ipynb": knn(first=["%run -i aids.py"], split_folds=HELPED), "aids.py": HELPER.encode()},
+        {
+            "knn.ipynb": knn(first=["%run -i aids.py"], split_folds=HELPED),
+            "aids.py": HELPER.encode(),
+        },
         "Used 'aids.py'",
     ),
     "module-in-a-folder": Graded(
@@ -254,9 +254,15 @@ FILES = {
     ),
     # how it was saved
     "byte-order-mark": Graded(b"\xef\xbb\xbf" + TIDY, "byte-order mark"),
-    "crlf": Graded(TIDY.replace(b"\n", b"\r\n").replace(b"\\n", b"\\r\\n").replace(b"\\\\r", b"\\")),
-    "utf-16": Graded(as_saved(completed()).encode("utf-16"), "UTF-8"),
-    "cp1252": Graded(as_saved(completed()).encode("cp1252", "replace"), "UTF-8"),
+    "crlf": Graded(
+        TIDY.replace(b"\n", b"\r\n").replace(b"\\n", b"\\r\\n").replace(b"\\\\r", b"\\")
+    ),
+    "utf-16": Graded(as_saved(completed()).encode("utf-16"), "byte-order mark"),
+    "cp1252": Graded(
+        as_saved(completed()).encode("cp1252", "replace"),
+        "UTF-8",
+        written={name: answer.replace("ï", "\ufffd") for name, answer in WRITTEN.items()},
+    ),
     "format-3": Graded(format_3(completed()), "format 3"),
     "one-line": Graded(json.dumps(completed()).encode()),
     "kernel": Graded(saved(completed() | {"metadata": {"kernelspec": {"name": "ml"}}}), "'ml'"),
@@ -289,7 +295,6 @@ FILES = {
 
 TWICE, MOVED, AS_TEXT = "defined more than once", "not marked as its answer cell", "saved as text"
 PREDICT = CODE["KnnClassifier"].replace("KnnClassifier", "Mine")
-RAN = [{"execution_count": count} for count in range(9)]
 
 NOTEBOOKS = {
     # cells
@@ -299,7 +304,7 @@ NOTEBOOKS = {
     "stubs-last": Graded(knn(last=STUBS.values()), TWICE),
     "reversed": Graded(saved(completed() | {"cells": completed()["cells"][::-1]})),
     "no-metadata": Graded(knn(each=unmarked), (MOVED, "found by its place")),
-    "to-markdown": Graded(knn(**dict.fromkeys(CODE, {"cell_type": "markdown"})), AS_TEXT),
+    "to-markdown": Graded(knn(**{name: {"cell_type": "markdown"} for name in CODE}), AS_TEXT),
     "to-raw": Graded(knn(each=unmarked, KnnClassifier={"cell_type": "raw"}), AS_TEXT),
     "to-heading": Graded(
         knn(split_folds={"cell_type": "markdown", "source": f"## {FOLDS}"}), AS_TEXT
@@ -332,24 +337,6 @@ NOTEBOOKS = {
         knn(first=[HELPER], split_folds=HELPED, last=["def cut(text):\n    return text[:9]"]),
         "'cut'",
     ),
-    "helper-varied-after-the-test": Graded(
-        knn(
-            first=[cell(HELPER) | RAN[1]],
-            split_folds={"source": HELPED} | RAN[2],
-            test_split_folds=RAN[3],
-            last=[cell(WRONG_HELPER) | RAN[4]],
-        ),
-        "'cut'",
-    ),
-    "helper-mended-before-the-test": Graded(
-        knn(
-            first=[cell(WRONG_HELPER) | RAN[1]],
-            split_folds={"source": HELPED} | RAN[2],
-            test_split_folds=RAN[5],
-            last=[cell(HELPER) | RAN[4]],
-        ),
-        "'cut'",
-    ),
     "device": Graded(
         knn(
             first=[
@@ -363,8 +350,13 @@ NOTEBOOKS = {
     "star-imports": Graded(
         knn(
             first=["from numpy import *", "from absent import *"],
-            split_folds=folds("return [x[rows] for rows in array_split(arange(len(x)), num_folds)]"),
-        )
+            knn_get_best_k=CODE["knn_get_best_k"].replace(
+                "max(sorted(means), key=means.get)",
+                "sorted(means, key=lambda k: (-means[k], k))[0]",
+            ),
+            split_folds=folds("return [x[i] for i in array_split(arange(len(x)), num_folds)]"),
+        ),
+        "'absent'",
     ),
     "under-if": Graded(knn(**for_answers(lambda code: f"if torch:\n{indented(code)}"))),
     "under-try": Graded(
@@ -411,8 +403,7 @@ NOTEBOOKS = {
         )
     ),
     "newer-python": Graded(
-        knn(split_folds=folds('a = {"n": 1}', 'print(f"{a["n"]:>{a["n"]}} of {len(x)}")', CUT)),
-        "Python 3.12",
+        knn(split_folds=folds('a = {"n": 1}', 'print(f"{a["n"]:>{a["n"]}} of {len(x)}")', CUT))
     ),
     # magics, and imports that fail
     "magics": Graded(saved(MAGICAL), "magics and shell commands in cell 1 and"),
@@ -445,7 +436,8 @@ NOTEBOOKS = {
         knn(
             first=["from absent import Float"],
             split_folds=folds(CUT, header="def split_folds(x: Float['n'], num_folds) -> Float:"),
-        )
+        ),
+        "'absent'",
     ),
     "import-needed": Graded(
         knn(first=["import absent"], split_folds=folds("return absent.cut(x, num_folds)")),
@@ -496,7 +488,7 @@ WRITING = {
         knn(**{name: [{"source": BLANKS[name]}, text(WRITTEN[name])] for name in WRITTEN}),
         "found by its place",
     ),
-    "in-code-cells": Graded(knn(**dict.fromkeys(WRITTEN, {"cell_type": "code"}))),
+    "in-code-cells": Graded(knn(**{name: {"cell_type": "code"} for name in WRITTEN})),
     "left-blank": Graded(knn(**BLANKS), written=dict.fromkeys(WRITTEN, "")),
     "at-the-end": Graded(knn(**BLANKS, last=[text("1. So.")]), "No answer", written=UNSEEN),
     "in-comments": Graded(knn(**BLANKS, last=["# 1. So.\n# 2. So."]), "No answer", written=UNSEEN),
@@ -505,4 +497,21 @@ WRITING = {
     ),
 }
 
-CLASS = FILES | NOTEBOOKS | WRITING
+
+def runaway(*lines, told):
+    """In `split_folds`, which `knn_cross_validate` calls."""
+    return Graded(knn(split_folds=folds(*lines)), lost={"split_folds": told})
+
+
+RUNAWAYS = {
+    "hangs-catching-everything": runaway(
+        "while True:",
+        "    try:",
+        "        while True: pass",
+        "    except BaseException: pass",
+        told="time limit of 1.5 seconds of CPU",
+    ),
+    "sleeps": runaway("time.sleep(999)", told="time limit of 1 seconds? of waiting"),
+    "crashes-python": runaway("import os", "os.abort()", told="crashed Python"),
+    "eats-the-memory": runaway("return torch.zeros(10**6, 10**4)", told="memory limit of 1,024 MB"),
+}

@@ -1,5 +1,7 @@
 """A tiny assignment, and ways to make and run submissions to it."""
 
+import __future__
+
 import contextlib
 import copy
 import io
@@ -96,7 +98,7 @@ def define(program, name="double", **supplied):
     tripped = []
     namespace = {"__name__": "student", "tripwire": lambda *_: tripped.append(1), **supplied}
     for statement in program.needed_by(name, without=supplied):
-        code = compile(statement.source, "", "exec", dont_inherit=True)
+        code = compile(statement.source, "", "exec", __future__.annotations.compiler_flag)
         with contextlib.suppress(Exception):
             exec(code, namespace)
     assert not tripped, "scratch work ran"

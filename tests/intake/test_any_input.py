@@ -3,18 +3,20 @@
 For a longer run, set FUZZ_EXAMPLES to a few thousand.
 """
 
-import contextlib
 import json
 import os
+import re
 import tempfile
 from pathlib import Path
 
 import nbformat
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from autograder.errors import NeedsReview
 from autograder.intake.answers import written_answers
+from autograder.intake.formats import parse_file
 from autograder.intake.parsing import syntax_tree
 from autograder.intake.program import Program
 from autograder.intake.reading import read_work, work_of
@@ -41,21 +43,26 @@ seeded = settings(
 )
 
 
-def take_in(name, content):
-    with tempfile.TemporaryDirectory() as folder, contextlib.suppress(NeedsReview):
-        (Path(folder) / name).write_bytes(content)
-        work = read_work(Path(folder), MASTER, RELEASED)
-        program = Program(work, MASTER, RELEASED)
-        for exercise in MASTER.exercises:
-            assert exercise not in program.uses(exercise)
-            assert program.attempted(exercise) or program.problem(exercise) is None
-            for statement in program.needed_by(exercise):
-                syntax_tree(statement.source)
-                assert statement.line >= 1
-        answers, notes = written_answers(work, MASTER, RELEASED)
-        made = rebuild(work, program, answers, RELEASED)
-        nbformat.validate(made)
-        json.dumps([made, notes, work.notes, program.notes], ensure_ascii=False).encode()
+def take_in(files):
+    with tempfile.TemporaryDirectory() as folder:
+        for name, content in files.items():
+            (Path(folder) / name).write_bytes(content)
+        try:
+            work = read_work(Path(folder), MASTER, RELEASED)
+            program = Program(work, MASTER, RELEASED)
+        except NeedsReview as reason:
+            assert any(name in str(reason) for name in files)
+            assert str(reason).endswith(".")
+            return
+    for exercise in MASTER.exercises:
+        assert exercise not in program.uses(exercise)
+        for statement in program.needed_by(exercise):
+            syntax_tree(statement.source)
+            assert statement.line >= 1
+    answers, notes = written_answers(work, MASTER, RELEASED)
+    made = rebuild(work, program, answers, RELEASED)
+    nbformat.validate(made)
+    json.dumps([made, notes, work.notes, program.notes], ensure_ascii=False).encode()
 
 
 @st.composite
@@ -69,30 +76,12 @@ def damaged(draw, originals, insertions):
 
 FILES = [saved(solved()), RIGHT.encode(), zipped({"a/b.py": RIGHT, "c.zip": zipped({"d": ""})})]
 KEYS = st.sampled_from(
-    [
-        "cells",
-        "worksheets",
-        "cell_type",
-        "source",
-        "input",
-        "metadata",
-        "nbgrader",
-        "grade_id",
-        "outputs",
-        "attachments",
-        "data",
-        "text",
-        "ename",
-        "evalue",
-        "image/png",
-        "text/plain",
-        "kernelspec",
-        "name",
-        "nbformat_minor",
-        "code",
-        "double",
-        "why",
-    ]
+    re.findall(
+        r"\S+",
+        "cells worksheets cell_type source input metadata nbgrader grade_id outputs attachments "
+        "data text ename evalue image/png text/plain kernelspec name nbformat_minor code "
+        "double why",
+    )
 )
 JSON = st.recursive(
     st.none() | st.integers() | st.floats() | KEYS | st.text(st.characters(), max_size=5),
@@ -122,7 +111,7 @@ NESTED = st.builds(
     st.binary() | damaged(FILES, st.binary(max_size=4)),
 )
 def test_any_bytes(name, content):
-    take_in(name, content)
+    take_in({name: content})
 
 
 @seeded
@@ -130,15 +119,53 @@ def test_any_bytes(name, content):
 def test_any_json(top, fields, index):
     made = solved()
     made["cells"][index] |= fields
-    take_in("sums.ipynb", saved(made | top))
+    take_in({"sums.ipynb": saved(made | top)})
 
 
 @seeded
 @given(st.lists(st.tuples(PYTHON | NESTED, st.sampled_from(["code", "code", "raw"])), max_size=8))
 def test_any_python(cells):
-    take_in("sums.ipynb", saved(notebook(RIGHT, *(cell(*each) for each in cells))))
+    take_in({"sums.ipynb": saved(notebook(RIGHT, *(cell(*each) for each in cells)))})
     script = "\n".join([RIGHT, *(source for source, _ in cells)])
-    take_in("sums.py", script.encode(errors="replace"))
+    take_in({"sums.py": script.encode(errors="replace")})
+
+
+IMPORTS = ["import mine as m", "from a.mine import *", "from . import (mine,)", "%run mine.py"]
+
+
+@seeded
+@given(damaged(IMPORTS, TOKENS), PYTHON, PYTHON, st.sampled_from(["mine.py", "mine-1.py", "a.md"]))
+def test_any_script_beside_a_notebook(imports, code, script, name):
+    content = saved(solved(setup=imports, double=code))
+    take_in({"sums.ipynb": content, name: script.encode(errors="replace")})
+
+
+@seeded
+@given(st.sampled_from([None, 1]), st.data())
+def test_a_notebook_cut_anywhere_is_called_truncated(indent, data):
+    content = json.dumps(solved(), indent=indent, ensure_ascii=False).encode()
+    with pytest.raises(NeedsReview, match="is truncated: it stops part-way"):
+        parse_file("sums.ipynb", content[: data.draw(st.integers(1, len(content) - 1))])
+
+
+@seeded
+@given(
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"]),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.fixed_dictionaries(
+        {"indent": st.sampled_from([None, 2, "\t"])},
+        optional={"ensure_ascii": st.booleans(), "sort_keys": st.booleans()},
+    ),
+    st.booleans(),
+)
+def test_how_a_notebook_is_saved_changes_no_cell(encoding, newline, layout, as_lines):
+    made = solved()
+    for each in made["cells"]:
+        source = each["source"].replace("\n", newline)
+        each["source"] = source.splitlines(keepends=True) if as_lines else source
+    content = json.dumps(made, **layout).replace("\n", newline).encode(encoding)
+    cells = parse_file("sums.ipynb", content).cells
+    assert [each.source for each in cells] == [each["source"] for each in solved()["cells"]]
 
 
 NEEDED = [

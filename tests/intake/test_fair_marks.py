@@ -1,77 +1,107 @@
-"""One run of `autograder grade` over a class of awkward but honest submissions."""
+"""Awkward but honest submissions, marked in the sandbox as `autograder grade` marks them."""
 
+import json
 import re
 import subprocess
 import sys
+from contextlib import closing
+from dataclasses import replace
 
 import nbformat
 import pytest
 
-from autograder.publishing.new_course import new_course
-from autograder.records import read_results
-from tests.intake.knn_class import CLASS, Graded, Reviewed
+from autograder.grading.grader import Grader, Job
+from autograder.sandbox.box import Options
+from autograder.sandbox.limits import Limits
+from tests.assignments.notebooks import COURSE
+from tests.intake.knn_class import FILES, NOTEBOOKS, RUNAWAYS, WRITING, Graded, Reviewed
+from tests.intake.knn_habits import HABITS
 from tests.intake.knn_work import MASTER, WRITTEN
+
+CLASS = FILES | NOTEBOOKS | WRITING | HABITS
 
 
 def students(kind):
     return [student for student, case in CLASS.items() if isinstance(case, kind)]
 
 
-def files_of(student):
-    files = CLASS[student].files
-    return files if isinstance(files, dict) else {"knn.ipynb": files}
+def hand_in(case, folder):
+    files = case.files if isinstance(case.files, dict) else {"knn.ipynb": case.files}
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return files
 
 
 @pytest.fixture(scope="module")
-def course(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("class")
-    for student in CLASS:
-        for name, content in files_of(student).items():
-            (folder / student / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / student / name).write_bytes(content)
-    course = new_course(tmp_path_factory.mktemp("course"))
-    command = [sys.executable, "-c", "from autograder.cli import main; main()", "grade", "knn"]
-    run = subprocess.run(
-        [*command, folder, "--jobs", "1"], cwd=course.root, capture_output=True, text=True
-    )
-    assert run.returncode == 0, run.stderr
-    return course
+def grader():
+    with closing(Grader(COURSE, MASTER, 0, Options())) as grader:
+        yield grader
 
 
-@pytest.fixture(scope="module")
-def results(course):
-    return {result.student: result for result in read_results(course, "knn")}
+@pytest.fixture
+def grade(grader, tmp_path):
+    def grade(case):
+        hand_in(case, tmp_path)
+        return grader.grade(Job("sample", tmp_path))
+
+    return grade
 
 
-@pytest.mark.parametrize("student", students(Graded))
-def test_the_mark_is_fair_and_each_repair_is_noted(course, results, student):
-    case, result = CLASS[student], results[student]
-    assert result.status == "graded", result.notes
-    lost = {name: e.message for name, e in result.exercises.items() if e.score < e.max_score}
-    assert lost.keys() == case.lost.keys(), lost
+def assert_fair(case, graded):
+    result = graded.result
+    notes = "\n".join(result.notes)
+    assert result.status == "graded", notes
     assert result.exercises.keys() == MASTER.exercises.keys()
+    lost = {name: e.message for name, e in result.exercises.items() if e.score < e.max_score}
+    assert lost.keys() == case.lost.keys(), "\n".join([*lost.values(), notes])
     for name, message in case.lost.items():
-        assert re.search(message, lost[name])
+        assert re.search(message, lost[name]), lost[name]
 
     written = WRITTEN | case.written
     assert {name: each.answer for name, each in result.written.items()} == written
     assert result.unmarked == [name for name, answer in written.items() if answer != ""]
 
-    assert bool(result.notes) == bool(case.notes), result.notes
+    assert bool(notes) == bool(case.notes), notes
     for note in [case.notes] if isinstance(case.notes, str) else case.notes:
-        assert re.search(note, "\n".join(result.notes))
-    assert nbformat.validator.isvalid(nbformat.read(course.autograded_notebook(student, "knn"), 4))
+        assert re.search(note, notes), notes
+    nbformat.validate(json.loads(graded.notebook))
+
+
+@pytest.mark.parametrize("student", students(Graded))
+def test_the_mark_is_fair_and_each_repair_is_noted(grade, student):
+    assert_fair(CLASS[student], grade(CLASS[student]))
+
+
+@pytest.mark.parametrize("student", RUNAWAYS)
+def test_a_runaway_answer_costs_its_own_exercise_and_names_the_limit(
+    grader, grade, monkeypatch, student
+):
+    short = replace(Limits(), cpu_seconds=1.5, idle_seconds=1)
+    monkeypatch.setattr(grader.sandbox, "limits", short)
+    assert_fair(RUNAWAYS[student], grade(RUNAWAYS[student]))
 
 
 @pytest.mark.parametrize("student", students(Reviewed))
-def test_what_cannot_be_marked_fairly_waits_with_its_reason(results, student):
-    result = results[student]
+def test_what_cannot_be_marked_fairly_waits_with_its_reason(grade, student):
+    result = grade(CLASS[student]).result
     assert (result.status, result.score) == ("needs_review", None)
-    assert re.search(CLASS[student].reason, result.notes[0])
+    assert re.search(CLASS[student].reason, result.notes[0]), result.notes[0]
 
 
-def test_what_was_handed_in_is_kept_byte_for_byte(course):
-    for student in CLASS:
-        kept = course.root / "submitted" / student / "knn"
-        for name, content in files_of(student).items():
-            assert (kept / name).read_bytes() == content, student
+def test_a_batch_goes_on_past_every_refusal_and_keeps_each_file_as_it_came(course, tmp_path):
+    expected = dict.fromkeys(students(Reviewed), "needs_review")
+    expected |= dict.fromkeys(["zipped-on-a-mac", "crlf", "duplicated", "nbconvert"], "graded")
+    handed = {student: hand_in(CLASS[student], tmp_path / "in" / student) for student in expected}
+
+    def autograder(*arguments):
+        command = [sys.executable, "-m", "autograder", *arguments, "--course", course.root]
+        return subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+
+    autograder("grade", "knn", tmp_path / "in", "--jobs", "1")
+    results = json.loads(autograder("export", "knn", "--format", "json"))
+    assert {result["student"]: result["status"] for result in results} == expected
+    assert {result["score"] for result in results} == {None, sum(MASTER.exercises.values())}
+    for student, files in handed.items():
+        for name, content in files.items():
+            assert (course.root / "submitted" / student / "knn" / name).read_bytes() == content

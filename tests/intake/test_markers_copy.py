@@ -61,6 +61,7 @@ ANSWERS = {
     "blank without metadata": ([text("YOUR ANSWER HERE")], "", False),
     "in a comment below": ([BLANK, cell("# So.")], "# So.", True),
     "perhaps elsewhere": ([BLANK, text("## The end"), text("1. So.")], None, True),
+    "before an edited cell": ([text("So.", "why"), text("## The end\nOr is it?")], "So.", False),
     "deleted": ([], None, True),
 }
 

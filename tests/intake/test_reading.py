@@ -193,7 +193,7 @@ def test_what_cannot_be_graded_fairly_is_refused_with_its_cause(read, files, rea
         ("UNPACKED_BYTES", "unpacked size"),
         ("ENTRIES", "2 entries"),
         ("CANDIDATES", "2 files with answers"),
-        ("JSON_VALUES", "2 JSON values"),
+        ("JSON_VALUES", "2 saved values"),
         ("CELLS", "2 cells"),
         ("LINKS", "2 links"),
         ("MAGICS", "2 magics"),
@@ -201,9 +201,8 @@ def test_what_cannot_be_graded_fairly_is_refused_with_its_cause(read, files, rea
     ],
 )
 def test_each_limit_is_named(read, monkeypatch, limit, named):
-    files = {
-        "a.zip": zipped({f"{name}.ipynb": saved(solved(setup="%pwd\n" * 3)) for name in "abc"})
-    }
+    content = saved(solved(setup="%pwd\nn = 1\n" * 3, double=f"{RIGHT} * m\nm = n"))
+    files = {"a.zip": zipped({f"{name}.ipynb": content for name in "abc"})}
     assert read(files).filename == "a.zip/a.ipynb"
     monkeypatch.setattr(limits, limit, 2)
     with pytest.raises(NeedsReview, match=named):
