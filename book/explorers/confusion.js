@@ -81,7 +81,6 @@ Explorer.mount("confusion", (root, data) => {
     const step = MOVES[event.key];
     if (!step) return;
     event.preventDefault();
-    event.stopPropagation(); // or the theme would turn the page
     const [row, column] = chosen.map((index, axis) => Math.max(0, Math.min(size - 1, index + step[axis])));
     choose(row, column);
     cells[row][column].focus();

@@ -58,6 +58,8 @@ def test_a_page_renders_on_a_desktop_and_a_phone(open_page, name):
     for viewport in page.viewport_size, PHONE:
         page.set_viewport_size(viewport)
         page.wait_for_function("document.documentElement.scrollWidth <= innerWidth")
+        for box in page.locator(".explorer").all():
+            assert box.evaluate("(box) => box.scrollWidth <= box.clientWidth")
 
 
 def test_no_link_is_broken(site):
@@ -103,11 +105,11 @@ def test_the_menu_works_on_a_phone(open_page):
 
 
 def test_search_finds_a_chapter(open_page):
-    page = open_page("intro")
+    page = open_page("assignments/multiclass")
     page.locator(".search-button__button:visible").first.click()
     page.keyboard.type("cancellation")
     result = page.locator("ul.search a", has_text="Images as points").first
-    expect(result).to_be_visible()
+    assert leads_somewhere(result.evaluate("(link) => link.href"))
     page.keyboard.press("Enter")
     page.wait_for_url("**/search.html?*")
     result.click()
