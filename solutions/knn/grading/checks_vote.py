@@ -1,15 +1,11 @@
-"""The vote and the classifier. A ballot such as "100" lists neighbours' labels, nearest first."""
+"""The vote. A ballot such as "100" lists the neighbours' labels, the nearest first."""
 
 import torch
 from numpy.random import Generator
 
 from autograder.checks import Call, Exercise
 
-from .checks_distances import VERSIONS
-from .inputs import attempts, class_labels, election, scatter, villages
-from .steps import differences, distances
-
-EVERY_SIZE = (1, 2, 3)
+from .inputs import EVERY_SIZE, LARGE, class_labels, election, shuffled
 
 vote = Exercise("predict_labels", see="voting")
 for k in 1, 2:
@@ -36,13 +32,14 @@ def nearest(rng: Generator, size: int) -> Call:
     return _vote(rng, 1, "01 12" if size == 1 else "01 12 23 30")
 
 
-@vote.check(3, sizes=EVERY_SIZE)
+@vote.check(3, sizes=(*EVERY_SIZE, LARGE))
 def majority(rng: Generator, size: int) -> Call:
     """Exactly the k nearest training samples vote, with one vote each."""
     k, ballots = {
         1: (3, "0110 1001"),
         2: (3, "01100 10011 11000 00111 10100"),
         3: (7, "010101100 101010011 111100000 000011111"),
+        LARGE: (21, " ".join(a * 10 + b * 11 + a * 2 for a, b in ("01", "10"))),
     }[size]
     return _vote(rng, k, ballots)
 
@@ -72,7 +69,7 @@ def tied_vote(rng: Generator, size: int) -> Call:
 @vote.check(1)
 def any_labels(rng: Generator, size: int) -> Call:
     """Labels may have gaps, and may be larger than 9."""
-    dists, y_train = election(rng, "011 100" if size == 1 else "011 122 200 221")
+    dists, y_train = election(rng, "011 100" if size == 1 else "011 122 200 221", nearest=8)
     labels = torch.tensor([rng.integers(4, 10), rng.integers(10, 20), rng.integers(20, 40)])
     return Call(dists=dists, y_train=labels[y_train], k=3)
 
@@ -111,92 +108,14 @@ def any_scale(rng: Generator, size: int) -> Call:
 @vote.check(1, sizes=(2,))
 def equally_near(rng: Generator, size: int) -> Call:
     """Two of the k neighbours may be equally near, and both vote."""
-    ballots = "0110 1001" if size == 1 else "01100 10011 11000 00111"
-    dists, y_train = election(rng, ballots, order=1)
-    second_nearest = dists.kthvalue(2, dim=0).values
-    return Call(dists=dists.maximum(second_nearest), y_train=y_train, k=3)
+    # The tie is between the second and the third, so that most wrong values of k stay clear of it.
+    dists, y_train = election(rng, "001110 110001", order=1 if size < 3 else -1)
+    second, third = dists.sort(dim=0).values[1:3]
+    return Call(dists=dists.where(dists != second, third), y_train=y_train, k=5)
 
 
-classifier = Exercise("KnnClassifier", see="classifier-interface", builds_on=(*VERSIONS, vote))
-PREDICT = "KnnClassifier(x_train, y_train).predict(x_test)"
-PREDICT_WITH_K = "KnnClassifier(x_train, y_train).predict(x_test, k=k)"
-
-for code, inputs in (PREDICT, {}), (PREDICT_WITH_K, {"k": 3}):
-    classifier.example(
-        Call(
-            code,
-            x_train=torch.tensor([[0.0], [10.0], [11.0]]),
-            y_train=torch.tensor([4, 2, 2]),
-            x_test=torch.tensor([[3.0], [9.0]]),
-            **inputs,
-        )
-    )
-
-
-def _scattered(rng: Generator, size: int, shape: tuple[int, ...]) -> dict[str, torch.Tensor]:
-    """One sample to a class, placed so that another distance would give another prediction."""
-    num_train, num_test = 2 * size + 1, size + 1
-    for _ in attempts():
-        x_train, x_test = scatter(rng, num_train + num_test, shape).split([num_train, num_test])
-        closest = distances(x_train, x_test).argmin(0)
-        manhattan = differences(x_train, x_test).abs().sum(2)
-        if closest.diff().all() and (manhattan.min(0).values < manhattan[closest].diag()).any():
-            y_train = class_labels(rng, num_train, num_train)
-            return {"x_train": x_train, "y_train": y_train, "x_test": x_test}
-
-
-@classifier.check(1, sizes=(2, 3))
-def predicts(rng: Generator, size: int) -> Call:
-    """By default, `predict` gives the label of the nearest training sample."""
-    return Call(PREDICT, **_scattered(rng, size, (size + 1,)))
-
-
-@classifier.check(2, sizes=(2, 3))
-def uses_k(rng: Generator, size: int) -> Call:
-    """`predict` lets the k nearest training samples vote."""
-    k, ballots = {1: (3, "011 100"), 2: (3, "01100 10011 220"), 3: (5, "001110 110001")}[size]
-    return Call(PREDICT_WITH_K, **villages(rng, ballots), k=k)
-
-
-@classifier.check(1, sizes=(2,))
-def breaks_ties(rng: Generator, size: int) -> Call:
-    """A tied vote goes to the smallest label here too."""
-    return Call(PREDICT_WITH_K, **villages(rng, "10 12" if size == 1 else "10 01 21 12"), k=2)
-
-
-@classifier.check(1, sizes=(2,))
-def images(rng: Generator, size: int) -> Call:
-    """Samples may be images of shape `(channels, height, width)`."""
-    return Call(PREDICT, **_scattered(rng, size, (2, 1, 2) if size == 1 else (3, 2, 2)))
-
-
-@classifier.check(1, sizes=(1, 3))
-def any_samples(rng: Generator, size: int) -> Call:
-    """Samples may have any other shape and either float dtype, and labels may exceed 9."""
-    data = _scattered(rng, size, {1: (2, 2), 2: (3, 2), 3: (2, 1, 2, 2)}[size])
-    if size == 3:
-        data = {name: x.double() / 32 if x.ndim > 1 else 3 * x + 10 for name, x in data.items()}
-    return Call(PREDICT, **data)
-
-
-@classifier.check(1, sizes=(2,))
-def own_data(rng: Generator, size: int) -> Call:
-    """Each classifier keeps its own training data."""
-    data = villages(rng, "0 1" if size == 1 else "0 1 2")
-    code = (
-        "first = KnnClassifier(x_train, y_train)\n"
-        "second = KnnClassifier(x_other, y_other)\n"
-        "first.predict(x_test), second.predict(x_test)"
-    )
-    return Call(code, **data, x_other=data["x_train"].roll(1, 0), y_other=data["y_train"] + 3)
-
-
-@classifier.check(1, sizes=(2,))
-def asked_again(rng: Generator, size: int) -> Call:
-    """One classifier can be asked again, about other samples and with another k."""
-    code = (
-        "classifier = KnnClassifier(x_train, y_train)\n"
-        "classifier.predict(x_test[:1], 3), classifier.predict(x_test[1:], 3), "
-        "classifier.predict(x_test)"
-    )
-    return Call(code, **villages(rng, "011 100"))
+@vote.check(0.5, sizes=(LARGE,), visible=False)
+def crowd(rng: Generator, size: int) -> Call:
+    """There may be hundreds of training samples, and dozens of test samples."""
+    dists = torch.tensor([shuffled(rng, range(1, 301)) for _ in range(36)], dtype=torch.float32)
+    return Call(dists=dists.T.contiguous(), y_train=class_labels(rng, 300, 2), k=5)

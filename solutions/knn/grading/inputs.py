@@ -6,7 +6,7 @@ number, in float32 too. No two training samples are equally far at the k-th neig
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import or_
 
@@ -15,12 +15,17 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from .steps import distances, even_folds, scores, turns
+from .steps import Ks, T, distances, even_folds, scores, turns
+
+EVERY_SIZE = (1, 2, 3)
+LARGE = 4  # a size that is graded but never shown, which keeps the kit's data file small
 
 
-def attempts() -> Iterator[int]:
-    """For drawing until an input is suitable: an impossible wish is an error, not a hang."""
-    yield from range(2000)
+def draw_until(draw: Callable[[], T], suits: Callable[[T], object]) -> T:
+    """An impossible wish is an error, not a hang."""
+    for _ in range(2000):
+        if suits(drawn := draw()):
+            return drawn
     raise ValueError("No suitable input was found. Allow more samples, or ask for less.")
 
 
@@ -37,8 +42,8 @@ def election(
 ) -> tuple[Tensor, Tensor]:
     """`dists` and `y_train` with one column for each word of `ballots`, in a random order.
 
-    A word's digits are the labels of a test sample's neighbours, the nearest first. The nearest is
-    much nearer than the rest, so that a weighted vote goes another way. `order` sorts the training
+    A word's digits are the labels of a test sample's neighbours, the nearest first. The rest are 9
+    or more away, so `nearest` decides which way a weighted vote goes. `order` sorts the training
     labels up (1) or down (-1).
     """
     words = [[int(digit) for digit in word] for word in shuffled(rng, ballots.split())]
@@ -74,17 +79,17 @@ def scatter(rng: Generator, count: int, shape: Sequence[int]) -> Tensor:
         # No number written with only 0 and 1 in base 3 is halfway between two others like it.
         picks = rng.permutation(2 ** count.bit_length())[:count]
         return _column([int(f"{pick:b}", 3) for pick in picks]).reshape(count, *shape)
-    for _ in attempts():
-        x = pixels(rng, count, shape, high=4 * count)
-        if distances(x, x).sort().values.diff().all():
-            return x
+    return draw_until(
+        lambda: pixels(rng, count, shape, high=4 * count),
+        lambda x: distances(x, x).sort().values.diff().all(),
+    )
 
 
 def telling_data(
     rng: Generator,
     count: int,
     num_folds: int,
-    k_choices: Sequence[int],
+    k_choices: Ks,
     shape: Sequence[int] = (1,),
     classes: int = 2,
 ) -> dict[str, Tensor]:
@@ -94,11 +99,17 @@ def telling_data(
     no vote is tied.
     """
     splits = turns(even_folds(count, num_folds))
-    for _ in attempts():
-        x, y = scatter(rng, count, shape), torch.tensor(rng.integers(classes, size=count).tolist())
-        rows = {tuple(row) for row in scores(x, y, splits, k_choices).values()}
-        if len(rows) == len(k_choices) and all(row != row[::-1] for row in rows):
-            return {"x_train": x, "y_train": y}
+
+    def draw() -> dict[str, Tensor]:
+        labels = rng.integers(classes, size=count).tolist()
+        return {"x_train": scatter(rng, count, shape), "y_train": torch.tensor(labels)}
+
+    def tells(data: dict[str, Tensor]) -> bool:
+        table = scores(data["x_train"], data["y_train"], splits, k_choices)
+        rows = {tuple(row) for row in table.values()}
+        return len(rows) == len(k_choices) and all(row != row[::-1] for row in rows)
+
+    return draw_until(draw, tells)
 
 
 def class_labels(rng: Generator, count: int, classes: int) -> Tensor:

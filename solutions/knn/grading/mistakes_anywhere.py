@@ -2,8 +2,10 @@
 
 from autograder.checks import mistake
 
+from .checks_best_k import best_k
 from .checks_distances import VERSIONS
-from .checks_folds import best_k, cross_validate, split
+from .checks_folds import split
+from .checks_validation import cross_validate
 from .checks_vote import vote
 
 

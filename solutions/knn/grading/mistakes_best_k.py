@@ -1,13 +1,14 @@
 """Wrong choices of the best k."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from statistics import mean, median, pstdev
 from typing import Any
 
 from autograder.checks import mistake
 
-from .checks_folds import best_k
-from .steps import Table
+from .checks_best_k import best_k
+from .steps import DEFAULT_KS, Table
 
 Score = Callable[[list[float]], Any]
 
@@ -131,8 +132,9 @@ def first_fold(row: list[float]) -> float:
 
 
 @mistake("one-fold-decides", best_k)
-def lists_compared(table: Table) -> int:
-    return max(table, key=table.get)
+def lists_compared(right: Callable, table: Table) -> int:
+    ranking = sorted(table.values())
+    return right({k: [ranking.index(row)] for k, row in table.items()})
 
 
 @wrong_score("one-fold-decides")
@@ -175,36 +177,49 @@ def rounded_down(row: list[float]) -> float:
     return mean(row) // 1
 
 
-@mistake("zero-never-wins", best_k)
-def starts_from_zero(right: Callable, table: Table) -> Any:
-    """When every accuracy is 0, your answer is not one of the keys. Your search starts from a best
-    mean of 0, which no k then beats. Start from a value that any mean beats, or from the first
-    candidate."""
-    return right(table) if best_mean(table) > 0 else 0
+@mistake("compared-with-previous", best_k)
+def last_rise(table: Table) -> int:
+    """You compare each mean with the one before it. Compare it with the best so far."""
+    ks = sorted(table)
+    return [ks[0], *(k for before, k in pairwise(ks) if mean(table[k]) > mean(table[before]))][-1]
 
 
-@mistake("zero-never-wins", best_k)
-def starts_from_none(right: Callable, table: Table) -> Any:
-    return starts_from_zero(right, table) or None
+@mistake("compared-with-k", best_k)
+def mean_against_k(table: Table) -> int:
+    """You compare a mean with the best k so far, not with the best mean. The search has to
+    remember both."""
+    best = 0
+    for k, row in table.items():
+        best = k if mean(row) > best else best
+    return best
 
 
-@mistake("zero-never-wins", best_k)
-def starts_from_one(right: Callable, table: Table) -> Any:
-    return starts_from_zero(right, table) or 1
+@mistake("mean-over-wrong-axis", best_k)
+def best_fold_number(table: Table) -> int:
+    """You average over the values of k, which gives one mean for each fold. Each k needs the mean
+    of its own list."""
+    means = [mean(fold) for fold in zip(*table.values(), strict=True)]
+    return sorted(table)[means.index(max(means))]
 
 
-@mistake("zero-never-wins", best_k)
-def starts_from_minus_one(right: Callable, table: Table) -> Any:
-    return starts_from_zero(right, table) or -1
+@mistake("mean-over-wrong-axis", best_k)
+def best_fold_number_in_the_dict(table: Table) -> int:
+    return list(table)[sorted(table).index(best_fold_number(table))]
 
 
-@mistake("zero-never-wins", best_k)
-def starts_from_nothing(right: Callable, table: Table) -> Any:
-    return right({k: row for k, row in table.items() if any(row)})
+@mistake("keys-taken-for-granted", best_k)
+def looked_up_in_the_defaults(right: Callable, table: Table) -> int:
+    """You assume which values of k the dict holds. They may be any, so take them from its keys."""
+    return DEFAULT_KS[position_in_the_dict(right, table)]
+
+
+@mistake("keys-taken-for-granted", best_k, error="KeyError")
+def starts_from_one(right: Callable, table: Table) -> int:
+    return right({1: table[1]} | table)
 
 
 @mistake("changes-arguments", best_k)
-def overwrites_the_lists(right: Callable, table: Table) -> int:
+def overwrites_the_lists(right: Callable, table: dict) -> int:
     """Your function changes the dict that it was given, so the caller loses the accuracies of the
     folds. Keep what you work out in a new dict or list."""
     k = right(table)

@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 import torch
 from torch import Tensor
 
+T = TypeVar("T")
+Ks = Sequence[int]
 Rows = list[int]
 Split = tuple[Rows, Rows]  # the rows to train on, and the rows to score
 Table = dict[int, list[float]]
@@ -25,6 +28,12 @@ def differences(x_train: Tensor, x_test: Tensor) -> Tensor:
 
 def distances(x_train: Tensor, x_test: Tensor) -> Tensor:
     return differences(x_train, x_test).square().sum(2)
+
+
+def terms(x_train: Tensor, x_test: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Of the expanded square: a column of sums of squares, the dot products, and a row of sums."""
+    train, test = paired(x_train, x_test)
+    return (train**2).sum(2), (train * test).sum(2), (test**2).sum(2)
 
 
 def nearest_rows(dists: Tensor, k: int) -> Tensor:
@@ -60,8 +69,8 @@ def chunked_folds(num_rows: int, num_folds: int) -> list[Rows]:
     return [fold.tolist() for fold in torch.arange(num_rows).chunk(num_folds)]
 
 
-def joined(folds: Iterable[Rows]) -> Rows:
-    return [row for fold in folds for row in fold]
+def joined(pieces: Iterable[Iterable[T]]) -> list[T]:
+    return [item for piece in pieces for item in piece]
 
 
 def others(folds: list[Rows], held_out: int) -> list[Rows]:
@@ -72,10 +81,14 @@ def turns(folds: list[Rows]) -> list[Split]:
     return [(joined(others(folds, i)), fold) for i, fold in enumerate(folds)]
 
 
-def scores(x: Tensor, y: Tensor, splits: Iterable[Split], k_choices: Sequence[int]) -> Table:
+def scores(
+    x: Tensor, y: Tensor, splits: Iterable[Split], k_choices: Ks, *, lenient: bool = False
+) -> Table:
+    """A k beyond the training set is an error, as for `topk`, or if `lenient`, as for a slice."""
     table: Table = {k: [] for k in k_choices}
     for train, held_out in splits:
-        ranked = ballots(distances(x[train], x[held_out]), y[train], max(k_choices))
+        voters = min(max(k_choices), len(train)) if lenient else max(k_choices)
+        ranked = ballots(distances(x[train], x[held_out]), y[train], voters)
         truth = y[held_out].tolist()
         for k in table:
             hits = [winner(votes[:k]) == label for votes, label in zip(ranked, truth, strict=True)]

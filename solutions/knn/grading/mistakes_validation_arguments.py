@@ -1,0 +1,77 @@
+"""Cross-validations that ignore or mix up an argument."""
+
+from collections.abc import Callable
+
+from torch import Tensor
+
+from autograder.checks import mistake
+
+from .checks_validation import cross_validate
+from .steps import DEFAULT_KS, Ks, Table
+
+
+@mistake(
+    "samples-as-labels",
+    cross_validate,
+    error=r"bincount.*(1-d|not implemented for 'Float')",
+)
+def samples_as_labels(
+    right: Callable, x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
+) -> Table:
+    """What reaches the vote as labels is not a vector of integers. Most often the samples were
+    passed in their place: look for a copied line in which an `x` should have become a `y`."""
+    return right(x, x, num_folds, k_choices)
+
+
+@mistake("ignores-num-folds", cross_validate, see="folds")
+def always_five(
+    right: Callable, x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
+) -> Table:
+    """You always make five folds. Five is only the default: use `num_folds`."""
+    return right(x, y, 5, k_choices)
+
+
+@mistake("ignores-k-choices", cross_validate)
+def always_the_default_ks(
+    right: Callable, x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
+) -> Table:
+    """You try the ten default values of k, whatever `k_choices` holds. Look for a line that
+    overwrites the parameter."""
+    return right(x, y, num_folds, DEFAULT_KS)
+
+
+@mistake("k-not-passed-on", cross_validate)
+def k_dropped(
+    right: Callable, x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
+) -> Table:
+    """Every k gets the accuracies of k = 1. Does the k of your loop reach the classifier, or does
+    its default apply?"""
+    return dict.fromkeys(k_choices, right(x, y, num_folds, (1,))[1])
+
+
+@mistake("images-only", cross_validate, see="flattening")
+def unpacks_an_image(
+    right: Callable, x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
+) -> Table:
+    """Your cross-validation works only on images of shape (channels, height, width), but a sample
+    may have any shape. Cutting and joining folds involves the first axis alone."""
+    _, _, _, _ = x.shape
+    return right(x, y, num_folds, k_choices)
+
+
+@mistake("cifar-size-only", cross_validate, see="flattening", error=r"3, 32, 32|3072")
+def reshapes_to_cifar(
+    x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
+) -> Tensor:
+    """Your cross-validation works only on images of 3 × 32 × 32 numbers. Cutting and joining folds
+    involves the first axis alone."""
+    return x.view(len(x), 3, 32, 32)
+
+
+@mistake("position-for-k", cross_validate)
+def counts_from_one(
+    right: Callable, x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
+) -> Table:
+    """The classifier gets a position in `k_choices` where it should get the k that stands there."""
+    table = right(x, y, num_folds, range(1, len(k_choices) + 1))
+    return dict(zip(k_choices, table.values(), strict=True))
