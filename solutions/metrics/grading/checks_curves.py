@@ -46,21 +46,26 @@ for exercise in PR_CURVE, ROC, AUC:
         """It is right for distinct scores in any order."""
         return Call(**scored(rng, good_ranking(rng, size)))
 
-    @exercise.check(3, sizes=(1, 2, 3))
+    @exercise.check(2, sizes=(1, 2, 3))
     def tied_scores(rng: Generator, size: int) -> Call:
         """Rows with the same score become positive together, whatever their labels."""
         if size == 1:
             return Call(**scored(rng, "+-"))
         if size == 2:
-            return Call(**scored(rng, "++- + --"))
+            return Call(**scored(rng, "-++ + --"))
         return Call(**scored(rng, "++ +-- - +--", np.array([1, 0.75, 0.5, 0])))
 
-    @exercise.check(sizes=(2,))
+    @exercise.check(sizes=(1, 3))
+    def repeated_scores(rng: Generator, size: int) -> Call:
+        """A score that occurs several times, anywhere among the rows, is one threshold."""
+        return Call(**scored(rng, ("++ - + -", "+ -- ++ -", "+++ -- + --")[size - 1]))
+
+    @exercise.check(sizes=(1, 2))
     def zero_one_labels(rng: Generator, size: int) -> Call:
         """It is right for labels given as 0 and 1."""
         return Call(**scored(rng, good_ranking(rng, size), dtype=int))
 
-    @exercise.check(sizes=(2,))
+    @exercise.check(sizes=(1, 2))
     def any_real_scores(rng: Generator, size: int) -> Call:
         """Scores may be negative or larger than 1."""
         ranking = good_ranking(rng, size)
@@ -87,20 +92,20 @@ for exercise in PR_CURVE, ROC, AUC:
 
 
 # These three look at a part of the result, so that a slip elsewhere does not cost everything.
-@PR_CURVE.check(2, sizes=(2,))
+@PR_CURVE.check(2, sizes=(1, 2))
 def thresholds_alone(rng: Generator, size: int) -> Call:
     """The third array holds the scores in ascending order."""
-    return Call("pr_curve(y_true, scores)[2]", **scored(rng, good_ranking(rng, size)))
+    return Call("list(pr_curve(y_true, scores))[2]", **scored(rng, good_ranking(rng, size)))
 
 
-@ROC.check(2, sizes=(2,))
+@ROC.check(2, sizes=(1, 2))
 def upper_end(rng: Generator, size: int) -> Call:
     """From the highest score on, the points are right and end at (1, 1)."""
     code = "[rates[-len(scores):] for rates in roc_points(y_true, scores)]"
     return Call(code, **scored(rng, good_ranking(rng, size)))
 
 
-@ROC.check(2, sizes=(2,))
+@ROC.check(2, sizes=(1, 2))
 def lower_end(rng: Generator, size: int) -> Call:
     """The curve starts at (0, 0) and is right until its last step."""
     code = "[rates[:len(scores)] for rates in roc_points(y_true, scores)]"
@@ -119,7 +124,7 @@ def aimed(rng: Generator, size: int, *choices: tuple[str, float]) -> Call:
 @THRESHOLD.check(3, sizes=(1, 2, 3))
 def lowest_that_qualifies(rng: Generator, size: int) -> Call:
     """It returns the lowest score whose precision reaches the target."""
-    return aimed(rng, size, ("+ + - -", 0.6), ("+ + + - - -", 0.9), ("+ + + - - - - -", 0.45))
+    return aimed(rng, size, ("+ + - -", 0.6), ("+ + + - - -", 0.9), ("+ + + - - - - - - +", 0.45))
 
 
 @THRESHOLD.check(2, sizes=(1, 2, 3))
@@ -149,13 +154,13 @@ def out_of_reach(rng: Generator, size: int) -> Call:
 @THRESHOLD.check(sizes=(1, 2, 3))
 def tied_threshold(rng: Generator, size: int) -> Call:
     """Rows with the same score become positive together."""
-    return aimed(rng, size, ("+ + + +--- -", 0.7), ("- +++ --", 0.7), ("++ ++- +--- --", 0.65))
+    return aimed(rng, size, ("+ + + +--- -", 0.7), ("- +++ --", 0.7), ("++ ++- ---+ --", 0.65))
 
 
 @THRESHOLD.check(sizes=(1, 2, 3))
 def extreme_thresholds(rng: Generator, size: int) -> Call:
     """The answer may be the lowest score, or the highest."""
-    return aimed(rng, size, ("+ - + -", 0.25), ("+ - - + -", 0.8), ("- - + -", 0.0))
+    return aimed(rng, size, ("- - +", 0.3), ("+ - - + -", 0.8), ("- - + -", 0.0))
 
 
 @THRESHOLD.check(sizes=(1, 2))
@@ -170,7 +175,7 @@ def margins_and_integers(rng: Generator, size: int) -> Call:
 def nothing_rounded(rng: Generator, size: int) -> Call:
     """Close scores stay distinct, and a precision just short of the target is not enough."""
     ranking = "+ + - + + - -" if size == 1 else "+ + - -"
-    target = (0.7, 0.66667, 0.6)[size - 1]
+    target = (0.7, 0.6667, 0.6)[size - 1]
     return Call(**scored(rng, ranking, nearly_tied(rng, ranking, size)), target=target)
 
 

@@ -40,6 +40,13 @@ def _(y_true: NDArray, scores: NDArray) -> Any:
     return sweep(y_true, scores).roc_auc(slice(1, -1))
 
 
+@mistake("roc-starts-at-one", AUC, see="roc-curve")
+def _(y_true: NDArray, scores: NDArray) -> Any:
+    """Your first point comes from a threshold of 1, which is not above every score. Scores can be
+    any real numbers, but the curve always starts at (0, 0)."""
+    return sweep(y_true, scores, np.r_[np.unique(scores), 1]).roc_auc(slice(1, None))
+
+
 for side in slice(1, None), slice(-1):
 
     @mistake("rectangles-not-trapezoids", AUC)
@@ -50,7 +57,12 @@ for side in slice(1, None), slice(-1):
         return np.diff(fpr) @ tpr[side]
 
 
-for area in np.trapezoid, np.mean, lambda tpr: np.trapezoid(tpr) / (len(tpr) - 1):
+for area in (
+    np.trapezoid,
+    np.mean,
+    lambda tpr: np.trapezoid(tpr) / len(tpr),
+    lambda tpr: np.trapezoid(tpr) / (len(tpr) - 1),
+):
 
     @mistake("widths-ignored", AUC)
     def _(y_true: NDArray, scores: NDArray, area: Callable = area) -> Any:
@@ -65,6 +77,42 @@ def _(y_true: NDArray, scores: NDArray) -> Any:
     A trapezoid's area uses their mean."""
     fpr, tpr = sweep(y_true, scores).roc_points()
     return np.diff(fpr) @ np.diff(tpr) / 2
+
+
+for start, end in (0.5, 1), (1, 0.5):
+
+    @mistake("brackets-missing", AUC)
+    def _(y_true: NDArray, scores: NDArray, start: float = start, end: float = end) -> Any:
+        """Only one of a step's two heights is halved. Division comes before addition, so
+        `a + b / 2` is not the mean of `a` and `b`."""
+        fpr, tpr = sweep(y_true, scores).roc_points()
+        return np.diff(fpr) @ (start * tpr[:-1] + end * tpr[1:])
+
+
+for step in 0, -1:
+
+    @mistake("one-step-only", AUC)
+    def _(y_true: NDArray, scores: NDArray, step: int = step) -> Any:
+        """You return the area of the first or the last step alone. Add each step to the total, and
+        return after the loop."""
+        fpr, tpr = sweep(y_true, scores).roc_points()
+        return (np.diff(fpr) * (tpr[:-1] + tpr[1:]) / 2)[step]
+
+
+@mistake("first-step-wraps-round", AUC)
+def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
+    """Your area is 0.5 too small. At `i = 0`, the index `i - 1` is the *last* point, which adds a
+    step from (1, 1) back to (0, 0). There is one step fewer than there are points."""
+    return right(y_true, scores) - 0.5
+
+
+for sign in 1, -1:
+
+    @mistake("area-under-pr-curve", AUC)
+    def _(y_true: NDArray, scores: NDArray, sign: int = sign) -> Any:
+        """This is the area under the precision-recall curve. Use the points of the ROC curve."""
+        precisions, recalls, _ = sweep(y_true, scores).pr_curve()
+        return sign * np.trapezoid(precisions, recalls)
 
 
 @mistake("upright-steps-merged", AUC)
@@ -99,7 +147,7 @@ for points in slice(1, None), slice(-1):
 
 @mistake("area-negative", AUC)
 def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
-    """Your area has the right size but is negative, so its widths are. Go along the curve from
+    """Your area is negative, so its widths are. Go along the curve from
     (0, 0) to (1, 1), and subtract each earlier point from the later one."""
     return -right(y_true, scores)
 

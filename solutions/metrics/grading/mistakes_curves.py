@@ -14,13 +14,15 @@ from .sweeps import Sweep, sweep, sweep_mistake
 
 CURVES = PR_CURVE, THRESHOLD, ROC, AUC
 
-for digits in 1, 2, 3, 4, 5, 6, 8, 10:
+for digits in 1, 2, 3, 4, 8:
 
-    @sweep_mistake("scores-rounded")
-    def _(y_true: NDArray, scores: NDArray, digits: int = digits) -> Sweep:
+    @mistake("scores-rounded", *CURVES)
+    def _(
+        right: Callable, y_true: NDArray, scores: NDArray, *target: float, digits: int = digits
+    ) -> Any:
         """Scores that are close together are merged, as rounding merges them. Two scores are tied
         only if they are equal, so use them exactly as they come."""
-        return sweep(y_true, scores.round(digits))
+        return right(y_true, scores.round(digits), *target)
 
     @sweep_mistake("scores-rounded")
     def _(y_true: NDArray, scores: NDArray, digits: int = digits) -> Sweep:
@@ -32,22 +34,24 @@ def _(y_true: NDArray, scores: NDArray) -> Sweep:
     return sweep(y_true, scores.astype(np.float32))
 
 
+# A whole curve takes room in the kit, and a symptom finds its other grids at grading.
 for steps in 10, 11, 20, 21, 50, 100, 101, 200, 1000, 1001:
+    affected = CURVES if steps in (100, 101, 1000) else (THRESHOLD, AUC)
 
-    @sweep_mistake("threshold-grid")
+    @sweep_mistake("threshold-grid", *affected)
     def _(y_true: NDArray, scores: NDArray, steps: int = steps) -> Sweep:
         """Your thresholds are evenly spaced numbers. However fine, a grid can step over scores and
         lands between the same two many times. The thresholds are the distinct scores themselves."""
         return sweep(y_true, scores, np.linspace(0, 1, steps))
 
-    @sweep_mistake("threshold-grid")
+    @sweep_mistake("threshold-grid", *affected)
     def _(y_true: NDArray, scores: NDArray, steps: int = steps) -> Sweep:
         return sweep(y_true, scores, np.linspace(scores.min(), scores.max(), steps))
 
 
 for step in 0.1, 0.05, 0.01:
 
-    @sweep_mistake("threshold-grid")
+    @sweep_mistake("threshold-grid", THRESHOLD, AUC)
     def _(y_true: NDArray, scores: NDArray, step: float = step) -> Sweep:
         return sweep(y_true, scores, np.arange(0, 1, step))
 
@@ -75,17 +79,16 @@ for stride in 2, 5, 10, 100:
         return sweep(y_true, scores, np.unique(scores)[::stride])
 
 
-# Orders in which a sort may leave the rows, from the highest score down.
-for descending in (
-    lambda y_true, scores: np.argsort(-scores),
-    lambda y_true, scores: np.argsort(scores)[::-1],
-    lambda y_true, scores: np.argsort(-scores, kind="stable"),
-    lambda y_true, scores: np.argsort(scores, kind="stable")[::-1],
-    lambda y_true, scores: np.lexsort((y_true, scores))[::-1],
-    lambda y_true, scores: np.lexsort((y_true, -scores)),
+# Orders in which a sort may leave the rows, from the highest score down. With tied rows sorted by
+# their labels, the area is that of rectangles, and is named so.
+for descending, *areas in (
+    (lambda y_true, scores: np.argsort(-scores, kind="stable"), AUC),
+    (lambda y_true, scores: np.argsort(scores, kind="stable")[::-1], AUC),
+    (lambda y_true, scores: np.lexsort((y_true, scores))[::-1],),
+    (lambda y_true, scores: np.lexsort((y_true, -scores)),),
 ):
 
-    @sweep_mistake("ties-split")
+    @sweep_mistake("ties-split", PR_CURVE, THRESHOLD, ROC, *areas)
     def _(y_true: NDArray, scores: NDArray, descending: Callable = descending) -> Sweep:
         """You step through the sorted rows one at a time, and so part rows that have the same
         score. No threshold can do that: tied rows become positive together, in one step."""

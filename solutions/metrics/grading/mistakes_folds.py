@@ -41,6 +41,23 @@ def _(right: Callable, estimator: BaseEstimator, X: NDArray, y: NDArray, num_fol
     return right(estimator, X, y, num_folds) > 0
 
 
+@mistake("accuracy-not-scores", OUT_OF_FOLD, see="decision-scores")
+def _(right: Callable, estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
+    """You return each fold's accuracy, which is what `score` and `cross_val_score` mean by a score.
+    Here every *row* has a score of its own, from `decision_function`."""
+    correct = (right(estimator, X, y, num_folds) > 0) == y
+    return [correct[rows].mean() for rows in held_out(y, num_folds)]
+
+
+@mistake("accuracy-not-scores", OUT_OF_FOLD)
+def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
+    folds = held_out(y, num_folds)
+    scores = gather(estimator, X, y, folds, "predict")
+    for rows in folds:
+        scores[rows] = np.mean(scores[rows] == y[rows])
+    return scores
+
+
 @mistake("scores-truncated", OUT_OF_FOLD)
 def _(right: Callable, estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
     """The scores lose their decimals, because they are stored in an array of integers or bools.
@@ -72,6 +89,12 @@ def _(right: Callable, estimator: BaseEstimator, X: NDArray, y: NDArray, num_fol
     row of `X` at that row's position."""
     scores = right(estimator, X, y, num_folds)
     return [scores[rows] for rows in held_out(y, num_folds)]
+
+
+@mistake("scores-by-fold", OUT_OF_FOLD, error="inhomogeneous")
+def _(right: Callable, estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
+    scores = right(estimator, X, y, num_folds)
+    return np.array([scores[rows] for rows in held_out(y, num_folds)])
 
 
 for kept in 0, -1:
@@ -131,6 +154,17 @@ def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> A
     """Your folds are plain blocks of rows, as `KFold` cuts them. With a rare class such a fold may
     get too few positives; the contract asks for `StratifiedKFold`."""
     return gather(estimator, X, y, [rows for _, rows in KFold(num_folds).split(X)])
+
+
+@mistake("folds-not-stratified", OUT_OF_FOLD)
+def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
+    return gather(estimator, X, y, np.arange(len(y) - len(y) % num_folds).reshape(num_folds, -1))
+
+
+@mistake("folds-not-stratified", OUT_OF_FOLD)
+def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
+    starts = len(y) // num_folds * np.arange(1, num_folds)
+    return gather(estimator, X, y, np.split(np.arange(len(y)), starts))
 
 
 for seed in 0, 1, 42:
@@ -199,6 +233,20 @@ def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> A
     """You ask for `predict_proba`, which many classifiers lack. The contract asks for the scores
     of `decision_function`."""
     return gather(estimator, X, y, held_out(y, num_folds), "predict_proba")
+
+
+@mistake("score-column-picked", OUT_OF_FOLD, see="decision-scores", error="too many indices")
+def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
+    """A one-dimensional array gets two indices. With two classes, `decision_function` gives one
+    score for each row, so there is no column to pick, as there is with `predict_proba`."""
+    return gather(estimator, X, y, held_out(y, num_folds))[:, 1]
+
+
+@mistake("list-indexed-by-array", OUT_OF_FOLD, error="integer scalar arrays")
+def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
+    """A Python list is indexed with an array of row numbers. Only a NumPy array can take many
+    positions at once."""
+    return y.tolist()[held_out(y, num_folds)[0]]
 
 
 @mistake("seed-without-shuffle", OUT_OF_FOLD, error="random_state has no effect")

@@ -58,6 +58,37 @@ for order in (0, 1, 2, 3), (3, 1, 2, 0), (3, 0, 1, 2), (3, 1, 0, 2), (3, 2, 1, 0
         return np.take(cells(y_true, y_pred), order)
 
 
+@mistake("matrix-as-dictionary", CONFUSION)
+def _(y_true: NDArray, y_pred: NDArray) -> Any:
+    """You return a dictionary. Arrange the counts in two rows of two, as the docstring does."""
+    return dict(zip(("TN", "FP", "FN", "TP"), cells(y_true, y_pred), strict=True))
+
+
+for order in (0, 1, 1, 3), (0, 2, 2, 3), (0, 1, 2, 0), (3, 1, 2, 3):
+
+    @mistake("count-used-twice", CONFUSION)
+    def _(y_true: NDArray, y_pred: NDArray, order: tuple = order) -> Any:
+        """Two of your cells always hold the same count. Look for a line that was copied and not
+        changed: each cell has its own pair of conditions."""
+        return np.take(cells(y_true, y_pred), order).reshape(2, 2)
+
+
+for length in len, lambda mask: len(np.where(mask)):
+
+    @mistake("length-for-count", CONFUSION)
+    def _(y_true: NDArray, y_pred: NDArray, length: Callable = length) -> Any:
+        """All four cells are equal, as when `len` does the counting. The length of a bool array
+        includes its `False` entries, and `np.where` gives a tuple of length 1. Add up the `True`s."""
+        return np.full((2, 2), length(y_true == y_pred))
+
+
+@mistake("rows-are-one-list", CONFUSION)
+def _(y_true: NDArray, y_pred: NDArray) -> Any:
+    """Your two rows are equal. `[[0] * 2] * 2` repeats one and the same list, so adding to one row
+    adds to both."""
+    return [np.bincount(y_pred, minlength=2)] * 2
+
+
 @mistake("shares-not-counts", CONFUSION)
 def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
     """Your cells are shares of all the rows. A confusion matrix holds the counts themselves."""
@@ -173,8 +204,8 @@ def _(y_true: NDArray, y_pred: NDArray) -> Any:
 
 @mistake("bool-arithmetic", CONFUSION)
 def _(y_true: NDArray, y_pred: NDArray) -> Any:
-    """It works for 0/1 labels but not for bools, just as when the two arrays are added or
-    subtracted. For NumPy's bools `True + True` is `True`, not 2, and `-` is an error."""
+    """It works for 0/1 labels but not for bools, just as when the two arrays are added,
+    subtracted or multiplied with `@`. For NumPy's bools `True + True` is `True`, not 2, and `-` is an error."""
     return [
         [np.sum(y_true + y_pred == 0), np.sum(y_pred > y_true)],
         [np.sum(y_pred < y_true), np.sum(y_true + y_pred == 2)],
@@ -187,11 +218,23 @@ def _(y_true: NDArray, y_pred: NDArray) -> Any:
     return [[np.sum(y_true + y_pred == 0), fp], [fn, np.sum(y_true + y_pred == 2)]]
 
 
+@mistake("bool-arithmetic", CONFUSION)
+def _(y_true: NDArray, y_pred: NDArray) -> Any:
+    return [[true @ said for said in (1 - y_pred, y_pred)] for true in (1 - y_true, y_true)]
+
+
 @mistake("nothing-counted", CONFUSION)
 def _(y_true: NDArray, y_pred: NDArray) -> Any:
-    """Every count is zero. If you test labels with `is True`, note that a NumPy bool is a different
-    object from Python's `True`; otherwise check that your counts reach the result."""
+    """Your conditions never hold, so the rows are counted nowhere, or all in the last `else`. If
+    you test labels with `is True`, note that a NumPy bool is another object than Python's `True`."""
     return np.zeros((2, 2), int)
+
+
+for otherwise in np.eye(4, dtype=int):
+
+    @mistake("nothing-counted", CONFUSION)
+    def _(y_true: NDArray, y_pred: NDArray, otherwise: NDArray = otherwise) -> Any:
+        return len(y_true) * otherwise.reshape(2, 2)
 
 
 for small in np.uint8, np.int8, np.int16:

@@ -41,7 +41,7 @@ def _(y_true: NDArray, scores: NDArray) -> Sweep:
 @sweep_mistake("positive-scores-only", PR_CURVE, THRESHOLD)
 def _(y_true: NDArray, scores: NDArray) -> Sweep:
     """Only the scores of the positive rows are tried as thresholds. Every distinct score is one,
-    whatever its row's label."""
+    whatever its row's label, and even if it adds nothing to the recall."""
     return sweep(y_true, scores, np.unique(scores[y_true == 1]))
 
 
@@ -86,6 +86,40 @@ def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
     1 at the lowest threshold."""
     precisions, recalls, thresholds = right(y_true, scores)
     return precisions, recalls * y_true.mean(), thresholds
+
+
+@mistake("counts-carried-over", PR_CURVE)
+def _(y_true: NDArray, scores: NDArray) -> Any:
+    """Each threshold starts with the counts of the thresholds before it. Set the counts back to
+    zero inside the loop over the thresholds."""
+    counted = sweep(y_true, scores)
+    tp, fp = counted.tp.cumsum(), counted.fp.cumsum()
+    return tp / (tp + fp), tp / (y_true.sum() * np.arange(1, len(tp) + 1)), counted.thresholds
+
+
+@mistake("scores-as-thresholds", PR_CURVE)
+def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
+    """Your third array is `scores` as it came. Return the thresholds that you tried, so that the
+    three arrays line up."""
+    return *right(y_true, scores)[:2], scores
+
+
+@mistake("position-as-threshold", PR_CURVE)
+def _(y_true: NDArray, scores: NDArray) -> Any:
+    """You compare the scores with 0, 1, 2 and so on: the loop's counter, not the threshold that
+    stands at that position."""
+    thresholds = np.unique(scores)
+    return *sweep(y_true, scores, np.arange(len(thresholds))).pr_curve()[:2], thresholds
+
+
+for entries, tried in (slice(1), slice(None)), (slice(1), slice(1)), (slice(-1, None), slice(None)):
+
+    @mistake("one-threshold-only", PR_CURVE)
+    def _(y_true: NDArray, scores: NDArray, entries: Any = entries, tried: Any = tried) -> Any:
+        """Only the first or the last threshold gets an entry. Check the indentation of your
+        `return`, and of the lines that record an entry."""
+        precisions, recalls, thresholds = sweep(y_true, scores).pr_curve()
+        return precisions[entries], recalls[entries], thresholds[tried]
 
 
 @mistake("precision-recall-swapped", PR_CURVE)

@@ -47,6 +47,29 @@ for pick in np.extract, lambda mask, scores: np.flatnonzero(mask), lambda mask, 
         return pick(right(scores, threshold), scores)
 
 
+for shape in (1, -1), (-1, 1):
+
+    @mistake("extra-axis", PREDICT)
+    def _(right: Callable, scores: NDArray, threshold: float, shape: tuple = shape) -> Any:
+        """The predictions are right but have an axis too many, as square brackets around an array
+        give it. Return shape `(n,)`."""
+        return np.reshape(right(scores, threshold), shape)
+
+
+@mistake("return-inside-loop", PREDICT)
+def _(right: Callable, scores: NDArray, threshold: float) -> Any:
+    """You answer for the first score only. A `return` inside a loop ends it at once; collect a
+    prediction for every score."""
+    return right(scores, threshold)[0]
+
+
+@mistake("zero-threshold-replaced", PREDICT)
+def _(right: Callable, scores: NDArray, threshold: float) -> Any:
+    """A threshold of 0 is taken for "none given". In an `if` or an `or`, the number 0 counts as
+    false, but it is a threshold like any other."""
+    return right(scores, threshold or 0.5)
+
+
 @mistake("negative-is-minus-one", PREDICT)
 def _(right: Callable, scores: NDArray, threshold: float) -> Any:
     """Negatives come out as -1. Here they are `False` or 0."""

@@ -225,6 +225,26 @@ def _(y_true: NDArray, y_pred: NDArray) -> Any:
     return ratio(2 * precision * recall, precision) + recall
 
 
+for padded in *(lambda x, e=e: x + e for e in (1, 1e-2, 1e-3, 1e-4, 1e-5)), lambda x: max(x, 1):
+
+    @mistake("denominator-padded", F1)
+    def _(y_true: NDArray, y_pred: NDArray, padded: Callable = padded) -> Any:
+        """Your results are too small, as if the denominator were made larger to keep it from zero.
+        That shifts other results too. Treat the zero case separately."""
+        precision, recall = both_rates(y_true, y_pred)
+        return 2 * precision * recall / padded(precision + recall)
+
+
+for fp_weight, fn_weight in (2, 1), (1, 2):
+
+    @mistake("f1-errors-unequal", F1)
+    def _(y_true: NDArray, y_pred: NDArray, weights: tuple = (fp_weight, fn_weight)) -> Any:
+        """One kind of error weighs twice as much as the other. F1 treats FP and FN alike; check the
+        brackets in your denominator."""
+        _, fp, fn, tp = cells(y_true, y_pred)
+        return ratio(2 * tp, 2 * tp + np.dot(weights, (fp, fn)))
+
+
 for factor in 1, 2:
 
     @mistake("f1-hits-counted-once", F1)
@@ -243,11 +263,13 @@ for which in 0, 1:
         return both_rates(y_true, y_pred)[which]
 
 
-@mistake("f1-upside-down", F1)
-def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
-    """You return 1 divided by F1. A harmonic mean averages the reciprocals, and then takes the
-    reciprocal again."""
-    return ratio(1, right(y_true, y_pred))
+for factor in 1, 2, 4:
+
+    @mistake("f1-upside-down", F1)
+    def _(right: Callable, y_true: NDArray, y_pred: NDArray, factor: int = factor) -> Any:
+        """Your fraction is upside down, so worse predictions get more. A harmonic mean averages the
+        reciprocals, and then takes the reciprocal again."""
+        return ratio(factor, right(y_true, y_pred))
 
 
 @mistake("floor-division", *RATES)

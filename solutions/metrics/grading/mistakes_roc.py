@@ -23,7 +23,7 @@ def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
 @mistake("roc-no-end", ROC)
 def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
     """The curve stops short of (1, 1). At the lowest score every row should be positive; a `>`
-    where "at least" is meant, or a loop that ends early, leaves the last rows out."""
+    where "at least" is meant, or thresholds that end early, leave the last rows out."""
     return [rates[:-1] for rates in right(y_true, scores)]
 
 
@@ -111,6 +111,33 @@ def _(y_true: NDArray, scores: NDArray) -> Any:
     are truly positive."""
     counted = sweep(y_true, scores)
     return counted.roc_points()[0], np.r_[0, counted.pr_curve()[0][::-1]]
+
+
+for undefined in np.nan, 0:
+
+    @mistake("errors-exchanged", ROC, see="confusion-matrix")
+    def _(y_true: NDArray, scores: NDArray, undefined: float = undefined) -> Any:
+        """FP and FN have changed places in both rates. The matrix is [[TN, FP], [FN, TP]], and the
+        true labels are the first argument."""
+        counted = sweep(y_true, scores)
+        rejected = len(scores) - counted.tp - counted.fp
+        missed = np.r_[undefined, (y_true.sum() - counted.tp[1:]) / rejected[1:]]
+        return np.r_[0, missed[::-1]], np.r_[0, counted.pr_curve()[0][::-1]]
+
+
+@mistake("equal-rates-merged", ROC)
+def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
+    """Each array holds every rate only once, so the two no longer pair up into points. It is the
+    scores that must be distinct; a rate stays the same while the other one moves."""
+    return [np.unique(rates) for rates in right(y_true, scores)]
+
+
+@mistake("fp-from-precision", ROC)
+def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
+    """The false positive rate is `nan` until the first positive is found, as when FP is worked out
+    from a precision of 0. Count the false positives directly."""
+    fpr, tpr = right(y_true, scores)
+    return np.where((tpr == 0) & (fpr > 0), np.nan, fpr), tpr
 
 
 for start in 0, 1:

@@ -91,6 +91,20 @@ for locate in np.nonzero, np.flatnonzero:
         return locate(right(labels, digit))
 
 
+@mistake("return-inside-loop", TARGET)
+def _(right: Callable, labels: NDArray, digit: int) -> Any:
+    """You answer for the first label only. A `return` inside a loop ends it at once; collect an
+    answer for every label."""
+    return right(labels, digit)[0]
+
+
+@mistake("and-on-arrays", TARGET, error="truth value of an array")
+def _(labels: NDArray, digit: int) -> Any:
+    """A whole array is used where Python needs one `True` or `False`. `or` and `if` do not work
+    item by item. `|` does, but it binds before `==`, so each comparison needs brackets."""
+    return labels == digit or labels == str(digit)
+
+
 @mistake("whole-array-converted", TARGET, error="converted to Python scalars")
 def _(labels: NDArray, digit: int) -> Any:
     """Python's `int()` converts one value, not an array of them. Arrays have a method of their

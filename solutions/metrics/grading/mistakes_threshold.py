@@ -103,6 +103,40 @@ def _(y_true: NDArray, scores: NDArray, target: float) -> Any:
     return thresholds[recalls >= target].min()
 
 
+for short in np.less, np.less_equal:
+
+    @mistake("comparison-reversed", THRESHOLD)
+    def _(y_true: NDArray, scores: NDArray, target: float, short: Callable = short) -> Any:
+        """You keep the thresholds whose precision is *below* the target. It should be at least the
+        target."""
+        precisions, _, thresholds = sweep(y_true, scores).pr_curve()
+        return thresholds[short(precisions, target)].min()
+
+
+for fixed in 0.75, 0.9:
+
+    @mistake("target-ignored", THRESHOLD)
+    def _(
+        right: Callable, y_true: NDArray, scores: NDArray, target: float, fixed: float = fixed
+    ) -> Any:
+        """You aim at the same precision whatever is asked for. Use the `target` argument."""
+        return right(y_true, scores, fixed)
+
+
+@mistake("raised-inside-loop", THRESHOLD)
+def _(y_true: NDArray, scores: NDArray, target: float) -> Any:
+    """It gives up as soon as the lowest threshold falls short. Raise the error after the loop, when
+    every threshold has been tried."""
+    return candidates(y_true, np.full(len(scores), scores.min()), target)[2][0]
+
+
+@mistake("extra-axis", THRESHOLD)
+def _(right: Callable, y_true: NDArray, scores: NDArray, target: float) -> Any:
+    """The right threshold is wrapped in an array, as `np.argwhere` or a slice leaves it. Return the
+    number itself."""
+    return [right(y_true, scores, target)]
+
+
 for part in 0, 1:
 
     @mistake("threshold-not-returned", THRESHOLD)
@@ -144,12 +178,20 @@ def _(right: Callable, y_true: NDArray, scores: NDArray, target: float) -> Any:
 
 @mistake("first-position-rejected", THRESHOLD)
 def _(right: Callable, y_true: NDArray, scores: NDArray, target: float) -> Any:
-    """It raises an error when the very lowest score qualifies. Position 0 is a real answer, so it
-    cannot also stand for "none found"."""
+    """It raises an error when the very lowest score qualifies. Position 0 is a real answer, but it
+    counts as false in an `if` and in `any`."""
     threshold = right(y_true, scores, target)
     if threshold == scores.min():
         raise ValueError("no threshold")
     return threshold
+
+
+@mistake("first-position-rejected", THRESHOLD)
+def _(y_true: NDArray, scores: NDArray, target: float) -> Any:
+    _, _, thresholds, reaching = candidates(y_true, scores, target)
+    if not reaching.any():
+        raise ValueError("no threshold")
+    return thresholds[reaching[0]]
 
 
 @mistake("unreachable-gives-lowest", THRESHOLD)

@@ -14,12 +14,19 @@ Inputs = dict[str, NDArray]
 def scored(
     rng: Generator, ranking: str, values: NDArray | None = None, dtype: type = bool
 ) -> Inputs:
-    """Shuffled rows. `values` are the distinct scores, descending; by default, probabilities."""
+    """`values` are the distinct scores, descending; by default, probabilities.
+
+    The rows are shuffled, unless a positive and a negative are tied. How `np.argsort` orders such
+    a tie depends on the processor, so those rankings are spelled to sort alike on all of them, and
+    an answer that parts tied rows is recognised on any machine.
+    """
     words = ranking.split()
     if values is None:
         values = np.sort(rng.choice(np.arange(1, 20), len(words), replace=False))[::-1] / 20
     y_true: NDArray = np.array([sign == "+" for sign in "".join(words)], dtype)
     scores = np.repeat(values, [len(word) for word in words]).astype(float)
+    if any(len(set(word)) > 1 for word in words):
+        return {"y_true": y_true, "scores": scores}
     order = rng.permutation(len(scores))
     while len(words) > 2 and not _goes_up_and_down(scores[order]):
         order = rng.permutation(order)
@@ -46,6 +53,20 @@ def nearly_tied(rng: Generator, ranking: str, size: int) -> NDArray:
 def wide_margins(rng: Generator, count: int) -> NDArray:
     """Values as far apart as a linear model's on raw pixels."""
     return np.sort(rng.choice(np.arange(-30_000, 30_000), count, replace=False))[::-1] + 0.25
+
+
+def have_ties(scores: NDArray) -> bool:
+    return len(set(scores)) < len(scores)
+
+
+def are_close(scores: NDArray) -> bool:
+    """Whether they come from `nearly_tied`."""
+    return 0 < np.ptp(scores) < 0.01
+
+
+def are_far_apart(scores: NDArray) -> bool:
+    """Whether no rounding could merge two of them."""
+    return np.diff(np.unique(scores)).min(initial=np.inf) >= 1 and np.ptp(scores) > 0
 
 
 def _goes_up_and_down(scores: NDArray) -> bool:

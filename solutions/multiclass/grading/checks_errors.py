@@ -13,6 +13,10 @@ CONFUSION = Exercise(
 )
 ERROR_RATES = Exercise("error_rates", "error-rates", (CONFUSION,), picture="matrix")
 
+# NumPy hands out freed memory again. Without this, a cell that is never set is often 0 by luck.
+IN_USED_MEMORY = """[confusion * 0.0 + 0.5 for _ in range(7)]  # leaves 0.5s behind in memory
+error_rates(confusion)"""
+
 
 def lopsided(rng: Generator, num_classes: int) -> NDArray:
     """Counts with every class present, and with a first row that outweighs the first column."""
@@ -73,6 +77,11 @@ def many_rows(rng: Generator, size: int) -> Call:
     return labelled(rng, counts)
 
 
+CONFUSION.harmless(
+    "np.zeros((num_classes, num_classes), dtype=int) -> np.zeros((num_classes, num_classes))",
+    "The counts are the same as floats, which the contract allows.",
+)
+
 ERROR_RATES.example(Call(confusion=np.array([[1, 2, 1], [1, 1, 0], [0, 0, 0]])))
 
 
@@ -95,7 +104,7 @@ def empty_row(rng: Generator, size: int) -> Call:
     """A row with no counts stays all zero."""
     counts = lopsided(rng, 3)
     counts[size - 1] = 0
-    return Call(confusion=counts)
+    return Call(confusion=counts) if size < 3 else Call(IN_USED_MEMORY, confusion=counts)
 
 
 @ERROR_RATES.check(sizes=(1, 2))

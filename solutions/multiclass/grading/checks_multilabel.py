@@ -39,6 +39,8 @@ def bool_result(rng: Generator, size: int) -> Call:
     return Call(labels=rng.permutation([3, 4, 8, 9][: size + 2]))
 
 
+TARGETS.harmless("-1 -> 1", "Axis 1 is the last of two.")
+
 # TP, FP and FN of labels that differ in F1, in support, and in support over predictions.
 LABELS = [(1, 0, 0), (1, 0, 2), (2, 3, 0), (3, 2, 1)]
 ROWS = 7
@@ -102,3 +104,17 @@ def label_never_found(rng: Generator, size: int) -> Call:
 def label_without_support(rng: Generator, size: int) -> Call:
     """In the weighted average a label that no row has counts for nothing; a missed one counts."""
     return Call(**columns(rng, 2, ((0, 0, 0), (0, 2, 0), (0, 0, 2))[size - 1]), average="weighted")
+
+
+for symmetric, first, second in (
+    ("np.logical_and", "y_true", "y_pred"),
+    ("np.maximum", "support + y_pred.sum(axis=0)", "1"),
+):
+    MULTILABEL_F1.harmless(
+        f"{symmetric}({first}, {second}) -> {symmetric}({second}, {first})",
+        "The order of its arguments does not matter.",
+    )
+MULTILABEL_F1.harmless(
+    "np.maximum(support + y_pred.sum(axis=0), 1) -> np.maximum(support + y_pred.sum(axis=0), 2)",
+    "A denominator below 2 means that there is no hit, so F1 is 0 either way.",
+)

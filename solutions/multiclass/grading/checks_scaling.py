@@ -128,3 +128,10 @@ def given_estimator(rng: Generator, size: int) -> Call:
     leak = [way.SCALED_BEFOREHAND]
     y = np.tile([0, 1, 0], 6)
     return Call(**telling(rng, y, [1, 10], exposes=faults, spares=leak, estimator=ridge))
+
+
+SCALED_CV.harmless(
+    "cross_val_score(model, X, y, cv=StratifiedKFold(num_folds), scoring='accuracy') -> "
+    "cross_val_score(model, X, y, cv=StratifiedKFold(num_folds))",
+    "A classifier's own score is its accuracy.",
+)

@@ -136,8 +136,19 @@ def tied_votes(rng: Generator, size: int) -> Call:
     return Call(pair_scores=tied * 2 ** np.arange(tied.shape[1]), classes=np.arange(count))
 
 
+@ONE_VS_ONE.check(sizes=(1, 2))
+def tied_classes_with_gaps(rng: Generator, size: int) -> Call:
+    """The tie rule also holds for classes with gaps between them."""
+    # A set of these starts at 8, so it cannot stand in for a sorted list.
+    classes = np.array([rng.integers(1, 4), rng.integers(4, 8), 8])
+    return Call(pair_scores=np.array([[1.0, -1, 1], [-1, 1, -1]][:size]), classes=classes)
+
+
 @ONE_VS_ONE.check(sizes=(1,), visible=False)
 def ten_classes(rng: Generator, size: int) -> Call:
     """It is right for ten classes, where the winner may lose some of its duels."""
     signs = rng.choice([-1.0, 1], (60, 45))
     return Call(pair_scores=signs[~is_tied(signs, 10)][:20], classes=np.arange(10))
+
+
+ONE_VS_ONE.harmless("np.zeros -> np.ones", "One more vote for every class changes no winner.")

@@ -90,7 +90,7 @@ def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
 @mistake("repeats-counted-once", CONFUSION)
 def _(right: Callable, y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     """No cell counts past 1. `matrix[rows, columns] += 1` with whole arrays adds to each cell once,
-    however often it is named. Setting a cell to 1 has the same effect."""
+    however often it is named. So does setting a cell to 1, or `@` between bool arrays."""
     return np.minimum(right(y_true, y_pred, num_classes), 1)
 
 
@@ -140,6 +140,19 @@ def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     return counted(y_true[:num_classes], y_pred[:num_classes], num_classes)
 
 
+@mistake("every-row-with-every-row", CONFUSION)
+def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
+    """Every true label is paired with every prediction, as two nested loops pair them. A label
+    belongs with the prediction at the same position; `zip` walks through both in step."""
+    return np.outer(*(np.bincount(y, minlength=num_classes) for y in (y_true, y_pred)))
+
+
+@mistake("return-inside-loop", CONFUSION)
+def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
+    """Only the first row is counted. Is your `return` indented inside the loop?"""
+    return counted(y_true[:1], y_pred[:1], num_classes)
+
+
 for kept in slice(1, None), slice(-1):
 
     @mistake("row-skipped", CONFUSION)
@@ -167,13 +180,6 @@ def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
 # error_rates
 
 
-@mistake("diagonal-zeroed-first", ERROR_RATES)
-def _(right: Callable, confusion: NDArray) -> Any:
-    """You blank the diagonal before you add up the rows, so each cell is a share of that class's
-    *errors*, and even a nearly perfect class looks bad. Divide first."""
-    return right(off_diagonal(confusion))
-
-
 for totals in lambda counts: counts.sum(axis=0), lambda counts: counts.sum(axis=0)[:, None]:
 
     @mistake("divided-by-column-sums", ERROR_RATES)
@@ -191,6 +197,28 @@ for empty in np.inf, 1, 0:
         row; to divide row by row they must stand in a column."""
         sums = confusion.sum(axis=1)
         return off_diagonal(confusion / np.where(sums == 0, empty, sums))
+
+
+@mistake("row-sums-broadcast-across", ERROR_RATES)
+def _(confusion: NDArray) -> Any:
+    return off_diagonal(np.nan_to_num(confusion / confusion.sum(axis=1)))
+
+
+@mistake("sum-taken-again", ERROR_RATES)
+def _(confusion: NDArray) -> Any:
+    """You add up a row again after dividing some of its cells, so its later cells are divided by
+    too little. Take the sum once, before you change the row."""
+    rates = confusion.astype(float)
+    for row, column in np.ndindex(rates.shape):
+        rates[row, column] /= rates[row].sum() or 1
+    return off_diagonal(rates)
+
+
+@mistake("one-rate-for-each-class", ERROR_RATES)
+def _(right: Callable, confusion: NDArray) -> Any:
+    """You return each class's total error rate. Keep the whole matrix, which also says what each
+    class is mistaken *for*."""
+    return np.sum(right(confusion), axis=1)
 
 
 @mistake("divided-by-total", ERROR_RATES)
@@ -227,6 +255,14 @@ def _(confusion: NDArray) -> Any:
     """You subtract 1 from the diagonal, which gives zero only for a class with no errors. Set it to
     zero instead."""
     return shares(confusion, row_sums(confusion)) - np.eye(len(confusion))
+
+
+@mistake("diagonal-broadcast", ERROR_RATES)
+def _(confusion: NDArray) -> Any:
+    """The diagonal is subtracted from every row. `np.diag` of a matrix is a vector, and a vector
+    broadcasts."""
+    rates = shares(confusion, row_sums(confusion))
+    return rates - np.diag(rates)
 
 
 @mistake("sums-padded", ERROR_RATES)
@@ -272,6 +308,20 @@ for blank in off_diagonal, lambda rates: rates:
         the sums that are 0 before you divide."""
         empty = row_sums(confusion) == 0
         return right(confusion) + blank(np.where(empty, np.nan, np.zeros(confusion.shape)))
+
+
+@mistake("diagonal-zeroed-first", ERROR_RATES)
+def _(right: Callable, confusion: NDArray) -> Any:
+    """You blank the diagonal before you add up the rows, so each cell is a share of that class's
+    *errors*, and even a nearly perfect class looks bad. Divide first."""
+    return right(off_diagonal(confusion))
+
+
+@mistake("empty-row-unset", ERROR_RATES)
+def _(right: Callable, confusion: NDArray) -> Any:
+    """A row with no counts is not zero. If you skip it, with `where=` or in an `np.empty` array, it
+    keeps whatever was in that memory, which is 0 only by luck. Start from an array of zeros."""
+    return off_diagonal(np.where(row_sums(confusion) == 0, 0.5, right(confusion)))
 
 
 @mistake("empty-row-dropped", ERROR_RATES)

@@ -9,9 +9,7 @@ from sklearn.metrics import f1_score
 
 from autograder.checks import mistake
 
-from .checks_errors import ERROR_RATES
 from .checks_multilabel import MULTILABEL_F1, TARGETS
-from .checks_scaling import SCALED_CV
 from .mistakes_errors import shares
 
 # multilabel_targets
@@ -48,6 +46,22 @@ def _(labels: NDArray) -> Any:
     """Your second column tests the result of dividing by 2. Whether a number is odd shows in the
     remainder."""
     return np.c_[labels >= 7, labels // 2 == 1]
+
+
+@mistake("labels-exclude-each-other", TARGETS)
+def _(labels: NDArray) -> Any:
+    """A large digit is never marked as odd, as with an `elif`. A digit can have both labels, so ask
+    each question on its own."""
+    return np.c_[labels >= 7, (labels < 7) & (labels % 2 == 1)]
+
+
+for axis in 0, 1, 2:
+
+    @mistake("extra-axis", TARGETS)
+    def _(right: Callable, labels: NDArray, axis: int = axis) -> Any:
+        """The values are right, but your result has a third axis, of length 1. Its shape should be
+        `(n, 2)`."""
+        return np.expand_dims(right(labels), axis)
 
 
 @mistake("columns-swapped", TARGETS)
@@ -159,6 +173,19 @@ for undefined in (
         too kind. It stays in, with an F1 of 0."""
         kept = ~undefined(*counts(y_true, y_pred))
         return right(y_true[:, kept], y_pred[:, kept], average)
+
+    @mistake("one-label-zeroes-all", MULTILABEL_F1)
+    def _(
+        right: Callable,
+        y_true: NDArray,
+        y_pred: NDArray,
+        average: str = "macro",
+        *,
+        undefined: Callable = undefined,
+    ) -> Any:
+        """One label with a zero denominator makes your whole result 0. Only that label's F1 is 0.0;
+        the others still count."""
+        return 0.0 if any(undefined(*counts(y_true, y_pred))) else right(y_true, y_pred, average)
 
     @mistake("undefined-is-one", MULTILABEL_F1, see="f1-score")
     def _(
@@ -311,11 +338,36 @@ def _(right: Callable, y_true: NDArray, y_pred: NDArray, average: str = "macro")
     return right(y_true, y_pred, average) * (y_true.shape[1] if average == "macro" else 1)
 
 
-@mistake("and-on-arrays", MULTILABEL_F1, error="truth value of an array")
+@mistake("true-negatives-as-hits", MULTILABEL_F1, see="f1-score")
 def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
-    """A whole array is used where Python needs one `True` or `False`. `and` and `if` do not work
-    item by item; `&` and `np.where` do."""
-    return np.sum(y_true and y_pred, axis=0)
+    """You count every row on which label and prediction agree as a true positive, true negatives
+    included. A true positive must also be positive."""
+    agreed = np.mean(y_true == y_pred, axis=0)
+    return averaged(2 * agreed / (1 + agreed), y_true, average)
+
+
+@mistake("counts-carried-over", MULTILABEL_F1)
+def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
+    """Each label starts with the counts of the labels before it. Set TP, FP and FN back to zero for
+    every column."""
+    hits, support, predicted = np.cumsum(counts(y_true, y_pred), axis=1)
+    return averaged(shares(2 * hits, support + predicted), y_true, average)
+
+
+@mistake("tilde-on-integers", MULTILABEL_F1, see="confusion-matrix")
+def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
+    """It works for bool labels but not for 0/1. On integers, `~` flips bits and does not mean
+    "not", and an array used as an index gives row numbers, not a mask. Convert the labels first."""
+    hits, errors = y_true * y_pred, ~y_true * y_pred + y_true * ~y_pred
+    return averaged(shares(2 * hits.sum(0), 2 * hits.sum(0) + errors.sum(0)), y_true, average)
+
+
+@mistake("bools-as-numbers", MULTILABEL_F1, see="confusion-matrix")
+def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
+    """It works for 0/1 labels but not for bools. In NumPy `True + True` is `True`, not 2, and a
+    bool used as an index is a mask, not position 1 or 0. Convert the labels first."""
+    scores = shares(2 * np.sum(y_true * y_pred, axis=0), np.sum(y_true + y_pred, axis=0))
+    return averaged(scores, y_true, average)
 
 
 @mistake("other-notebook-needed", MULTILABEL_F1, error="NameError.*(compute_|binary_confusion)")
@@ -323,15 +375,6 @@ def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """You call a function from the previous assignment. Each notebook is marked on its own, so copy
     what you need into this one."""
     return compute_f1(y_true[:, 0], y_pred[:, 0])  # type: ignore[name-defined]  # noqa: F821
-
-
-for digits in 2, 3, 4:
-
-    @mistake("result-rounded", MULTILABEL_F1, ERROR_RATES, SCALED_CV)
-    def _(right: Callable, *inputs: Any, digits: int = digits) -> Any:
-        """Your result has been rounded. Return every digit, and leave rounding to whoever prints
-        it."""
-        return np.round(right(*inputs), digits)
 
 
 @mistake("banned-shortcut", MULTILABEL_F1)

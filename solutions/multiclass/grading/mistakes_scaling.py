@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from autograder.checks import mistake
@@ -25,9 +26,14 @@ def _(*inputs: Any) -> Any:
 
 @mistake("not-scaled", SCALED_CV)
 def _(*inputs: Any) -> Any:
-    """Your accuracies are those of unscaled features. If you do make a scaler, check that its
-    output is what the classifier gets: `transform` returns a new array."""
+    """Your accuracies are those of unscaled features. If you do scale them, check that each column
+    gets a scale of its own, and that the classifier gets the result and not `X` itself."""
     return way.UNSCALED(*inputs)
+
+
+@mistake("not-scaled", SCALED_CV)
+def _(*inputs: Any) -> Any:
+    return way.ONE_SCALE_FOR_ALL(*inputs)
 
 
 @mistake("scaler-refitted-on-held-out", SCALED_CV)
@@ -79,13 +85,6 @@ def _(*inputs: Any) -> Any:
     return way.UNCENTRED(*inputs)
 
 
-@mistake("one-scale-for-all-features", SCALED_CV)
-def _(*inputs: Any) -> Any:
-    """All the features share one mean and one deviation, so a large feature still drowns a small
-    one. `StandardScaler` treats each column separately."""
-    return way.ONE_SCALE_FOR_ALL(*inputs)
-
-
 @mistake("constant-feature-divides-by-zero", SCALED_CV, error="NaN")
 def _(*inputs: Any) -> Any:
     """A feature that never varies has a deviation of 0, and dividing by it fills the rows with
@@ -100,13 +99,24 @@ def _(*inputs: Any) -> Any:
     return way.PLAIN_FOLDS(*inputs)
 
 
-for shuffled in way.SHUFFLED:
+for seed in way.SEEDS:
 
     @mistake("folds-shuffled", SCALED_CV)
-    def _(*inputs: Any, shuffled: Callable = shuffled) -> Any:
+    def _(
+        right: Callable,
+        estimator: BaseEstimator,
+        X: NDArray,
+        y: NDArray,
+        num_folds: int = 3,
+        *,
+        seed: int = seed,
+    ) -> Any:
         """Your folds are shuffled. The contract asks for unshuffled ones, so that your accuracies
         can be compared with others fold by fold."""
-        return shuffled(*inputs)
+        moved = np.empty_like(X)
+        # Each row goes where an unshuffled cut puts it in the fold that the shuffle chose.
+        moved[way.by_class_and_fold(y, num_folds)] = X[way.by_class_and_fold(y, num_folds, seed)]
+        return right(estimator, moved, y, num_folds)
 
 
 @mistake("split-reversed", SCALED_CV)
@@ -204,6 +214,25 @@ def _(*inputs: Any) -> Any:
     return way.Procedure(measure=lambda y, guess: np.sum(y == guess))(*inputs)
 
 
+@mistake("divided-by-all-rows", SCALED_CV)
+def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
+    """You divide each fold's right answers by the number of all rows. Divide by the size of that
+    fold."""
+    share = way.Procedure(measure=lambda labels, guess: np.sum(labels == guess) / len(y))
+    return share(estimator, X, y, num_folds)
+
+
+@mistake(
+    "scaler-after-classifier",
+    SCALED_CV,
+    error="intermediate steps should be|should have a 'score' method",
+)
+def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
+    """Your pipeline does not end in the classifier. Its steps stand in the order in which the rows
+    pass through them."""
+    return cross_val_score(make_pipeline(estimator, StandardScaler()), X, y)
+
+
 @mistake("seed-without-shuffle", SCALED_CV, error="random_state has no effect")
 def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
     """`StratifiedKFold` refuses a `random_state` when it does not shuffle. These folds are
@@ -211,7 +240,9 @@ def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> A
     return cross_val_score(estimator, X, y, cv=StratifiedKFold(num_folds, random_state=0))
 
 
-@mistake("scaler-not-made", SCALED_CV, error=r"missing 1 required positional argument: 'X'")
+@mistake(
+    "scaler-not-made", SCALED_CV, error="positional argument: '(X|self)'|class instead|instance of"
+)
 def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
     """You use the class `StandardScaler` itself where an object of it is needed. Calling the class,
     with brackets, makes one."""

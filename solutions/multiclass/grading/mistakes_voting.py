@@ -18,6 +18,10 @@ def last_argmax(table: NDArray) -> NDArray:
     return table.shape[1] - 1 - table[:, ::-1].argmax(axis=1)
 
 
+def has_tie(table: NDArray) -> NDArray:
+    return np.sum(table == table.max(axis=1, keepdims=True), axis=1) > 1
+
+
 def votes(pair_scores: NDArray, classes: NDArray) -> NDArray:
     return tally(sides(len(classes)), pair_scores <= 0, pair_scores > 0)
 
@@ -35,10 +39,12 @@ for exercise, table in (ONE_VS_REST, lambda scores, classes: scores), (ONE_VS_ON
         loop does that, and so does taking the last item of a sort."""
         return classes[last_argmax(table(scores, classes))]
 
-    @mistake("lowest-wins", exercise)
+    @mistake("tie-not-to-smallest", exercise)
     def _(scores: NDArray, classes: NDArray, table: Callable = table) -> Any:
-        """The class that does worst wins. Higher is better here, unlike with distances."""
-        return classes[table(scores, classes).argmin(axis=1)]
+        """Rows with a clear winner are right, but a tie is not. It goes to the smallest of the
+        classes that share the top place, which need not be the first in `classes` or in a `set`."""
+        results = table(scores, classes)
+        return classes[np.where(has_tie(results), 0, results.argmax(axis=1))]
 
     @mistake("wrong-axis", exercise)
     def _(scores: NDArray, classes: NDArray, table: Callable = table) -> Any:
@@ -46,11 +52,19 @@ for exercise, table in (ONE_VS_REST, lambda scores, classes: scores), (ONE_VS_ON
         name is the one that is searched along, and that disappears."""
         return classes[table(scores, classes).argmax(axis=0)]
 
+    @mistake("wrong-axis", exercise)
+    def _(scores: NDArray, classes: NDArray, table: Callable = table) -> Any:
+        return table(scores, classes).argmax(axis=0)
+
     @mistake("axis-missing", exercise)
     def _(scores: NDArray, classes: NDArray, table: Callable = table) -> Any:
         """You find one maximum for the whole table. Without an `axis`, `argmax` flattens its
         input; each row needs a winner of its own."""
         return classes[table(scores, classes).argmax()]
+
+    @mistake("axis-missing", exercise)
+    def _(scores: NDArray, classes: NDArray, table: Callable = table) -> Any:
+        return table(scores, classes).argmax()
 
     @mistake("maximum-not-class", exercise)
     def _(scores: NDArray, classes: NDArray, table: Callable = table) -> Any:
@@ -68,16 +82,39 @@ for exercise, table in (ONE_VS_REST, lambda scores, classes: scores), (ONE_VS_ON
 # one_vs_rest_predict
 
 
+@mistake("lowest-wins", ONE_VS_REST)
+def _(right: Callable, scores: NDArray, classes: NDArray) -> Any:
+    """The lowest score wins. Higher is better here, unlike with distances."""
+    return right(-scores, classes)
+
+
 @mistake("best-starts-at-zero", ONE_VS_REST)
 def _(right: Callable, scores: NDArray, classes: NDArray) -> Any:
-    """When all of a row's scores are negative you return the first class. Does your search start
-    from a best score of 0 or -1? The least negative score should still win."""
+    """It goes wrong when all of a row's scores are negative. Does your search start from a best
+    score such as 0, -1 or -999? The highest score should win however low it is."""
     return right(np.maximum(scores, 0), classes)
 
 
 @mistake("best-starts-at-zero", ONE_VS_REST)
 def _(right: Callable, scores: NDArray, classes: NDArray) -> Any:
     return right(np.maximum(scores, -1), classes)
+
+
+@mistake("best-starts-at-zero", ONE_VS_REST, error="UnboundLocalError")
+def _(scores: NDArray, classes: NDArray) -> Any:
+    predictions = []
+    for row in scores:
+        if row.max() > 0:
+            winner = classes[row.argmax()]
+        predictions.append(winner)
+    return predictions
+
+
+@mistake("best-carried-over", ONE_VS_REST)
+def _(scores: NDArray, classes: NDArray) -> Any:
+    """A row has to beat the best score of all the rows before it. Start the search afresh for every
+    row."""
+    return [classes[scores[: row + 1].argmax() % len(classes)] for row in range(len(scores))]
 
 
 for nobody in None, -1, 0:
@@ -136,8 +173,8 @@ def _(pair_scores: NDArray, classes: NDArray) -> Any:
 
 @mistake("votes-reversed", ONE_VS_ONE)
 def _(right: Callable, pair_scores: NDArray, classes: NDArray) -> Any:
-    """Your votes go to the loser of each pair. A score above 0 is a vote for the pair's *second*
-    class."""
+    """The class that loses most duels wins. A score above 0 is a vote for the pair's *second*
+    class, and the prediction is the class with the most votes."""
     return right(np.where(pair_scores > 0, -1.0, 1.0), classes)
 
 
@@ -159,6 +196,40 @@ def _(pair_scores: NDArray, classes: NDArray) -> Any:
     up to three classes. All the pairs with class 0 come first, then those with class 1."""
     pairs = np.tril_indices(len(classes), -1)[::-1]
     return classes[tally(pairs, pair_scores <= 0, pair_scores > 0).argmax(axis=1)]
+
+
+@mistake("three-classes-only", ONE_VS_ONE)
+def _(right: Callable, pair_scores: NDArray, classes: NDArray) -> Any:
+    """It is right for three classes but not for other numbers. Three classes happen to have three
+    pairs; two have one, and four have six. Check where your pairs, columns and sizes come from."""
+    return right(pair_scores[:, [0, 1, 2]], classes[:3])
+
+
+@mistake("three-classes-only", ONE_VS_ONE)
+def _(right: Callable, pair_scores: NDArray, classes: NDArray) -> Any:
+    return right(pair_scores[:, np.add(*sides(len(classes))) - 1], classes)
+
+
+@mistake("three-classes-only", ONE_VS_ONE)
+def _(right: Callable, pair_scores: NDArray, classes: NDArray) -> Any:
+    return right(pair_scores, classes[np.arange(pair_scores.shape[1])])
+
+
+@mistake("pairs-used-up", ONE_VS_ONE)
+def _(pair_scores: NDArray, classes: NDArray) -> Any:
+    """Only the first row gets any votes. `combinations` and `zip` can be walked through only once;
+    keep the pairs in a list if you need them for every row."""
+    counted = votes(pair_scores, classes)
+    counted[1:] = 0
+    return classes[counted.argmax(axis=1)]
+
+
+@mistake("if-on-array", ONE_VS_ONE, error="truth value of an array")
+def _(right: Callable, pair_scores: NDArray, classes: NDArray) -> Any:
+    """`if` needs one `True` or `False`, but a column of scores gives one for every row. Loop over
+    the rows as well, or use that bool array to choose the rows that get the vote."""
+    bool(pair_scores[:, 0] > 0)
+    return right(pair_scores, classes)
 
 
 @mistake("margins-summed", ONE_VS_ONE)
@@ -240,7 +311,7 @@ def _(pair_scores: NDArray, classes: NDArray) -> Any:
 def _(right: Callable, pair_scores: NDArray, classes: NDArray) -> Any:
     """It works only when the classes are 0, 1, 2 and so on, because a class is used as an index.
     Count votes by position, and turn the winning position into a class at the end."""
-    return classes[right(pair_scores, classes)]
+    return right(pair_scores, classes[classes])
 
 
 @mistake("column-not-class", *BOTH)
@@ -267,6 +338,13 @@ def _(right: Callable, scores: NDArray, classes: NDArray) -> Any:
     """The predictions are right but stand in a column of shape `(n, 1)`. Compared with labels of
     shape `(n,)`, that would broadcast to a whole table. Return shape `(n,)`."""
     return np.reshape(right(scores, classes), (-1, 1))
+
+
+@mistake("single-row-squeezed", *BOTH)
+def _(right: Callable, scores: NDArray, classes: NDArray) -> Any:
+    """For a single row you return a number, not an array of shape `(1,)`. Without an `axis`,
+    `squeeze` removes every axis of length 1."""
+    return np.squeeze(right(scores, classes))
 
 
 @mistake("changes-arguments", *BOTH)

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import KFold, StratifiedKFold
 
 Split = tuple[NDArray, NDArray]  # the rows to fit on, and the rows to judge on
+SEEDS = 0, 1, 42  # the usual ones; an answer that gives none is run with 0
 
 
 def standard(rows: NDArray, by: NDArray) -> NDArray:
@@ -23,6 +24,11 @@ def to_unit_range(rows: NDArray, by: NDArray) -> NDArray:
 
 def stratified(y: NDArray, num_folds: int, seed: int | None = None) -> list[Split]:
     return list(StratifiedKFold(num_folds, shuffle=seed is not None, random_state=seed).split(y, y))
+
+
+def by_class_and_fold(y: NDArray, num_folds: int, seed: int | None = None) -> NDArray:
+    rows = np.concatenate([held for _, held in stratified(y, num_folds, seed)])
+    return rows[np.argsort(y[rows], kind="stable")]
 
 
 @dataclass(frozen=True)
@@ -68,7 +74,7 @@ MIN_MAX = Procedure(scale=to_unit_range)
 UNCENTRED = Procedure(scale=lambda rows, by: standard(rows + by.mean(axis=0), by))
 ONE_SCALE_FOR_ALL = Procedure(scale=lambda rows, by: (rows - by.mean()) / by.std())
 PLAIN_FOLDS = Procedure(split=lambda y, num_folds: list(KFold(num_folds).split(y)))
-SHUFFLED = [Procedure(split=partial(stratified, seed=seed)) for seed in (0, 1, 42)]
+SHUFFLED = [Procedure(split=partial(stratified, seed=seed)) for seed in SEEDS]
 SPLIT_REVERSED = Procedure(split=lambda y, n: [(held, train) for train, held in stratified(y, n)])
 JUDGED_ON_TRAINING = Procedure(split=lambda y, n: [(train, train) for train, _ in stratified(y, n)])
 FITTED_ON_ALL = Procedure(split=lambda y, n: [(np.r_[a, b], b) for a, b in stratified(y, n)])
