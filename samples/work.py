@@ -32,11 +32,10 @@ class Samples:
 
     def blank(self, **sources: str) -> Notebook:
         """The released notebook, with these sources in the cells of those names."""
-        cells = [
-            cell
-            | {"source": sources.get(nbgrader_fields(cell).get("grade_id", ""), cell["source"])}
-            for cell in self._released["cells"]
-        ]
+        cells = []
+        for cell in self._released["cells"]:
+            name = nbgrader_fields(cell).get("grade_id", "")
+            cells.append(cell | {"source": sources.get(name, cell["source"])})
         return self._released | {"cells": cells}
 
     def completed(self, **sources: str) -> Notebook:
@@ -76,7 +75,7 @@ class Samples:
 
 def with_cells(notebook: Notebook, *sources: str) -> Notebook:
     """With code cells of the student's own at its end."""
-    empty = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": []}
+    empty: Notebook = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": []}
     own = [empty | {"id": f"own-{n}", "source": source} for n, source in enumerate(sources)]
     return notebook | {"cells": [*notebook["cells"], *own]}
 

@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from autograder.course import Course
 from autograder.publishing.new_course import new_course
 from coursekit.downloads import CIFAR10, MNIST, data_folder
+from tests.toy import Toy, make_course
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -20,6 +22,17 @@ if "COURSEKIT_DATA" in os.environ:  # tests change folder
 @pytest.fixture
 def course(tmp_path):
     return new_course(tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def toy_course(tmp_path_factory):
+    """Shared, so only to be read."""
+    return make_course(tmp_path_factory.mktemp("toy"))
+
+
+@pytest.fixture
+def toy(toy_course, tmp_path):
+    return Toy(Course(shutil.copytree(toy_course.root, tmp_path / "toy course é")))
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,7 @@ from autograder.audit.mutants import Mutant, mutants
 from autograder.audit.planted import mark_planted
 from autograder.checks.key import AnswerKey, ExerciseKey
 from autograder.checks.spec import Answer, Mistake
+from autograder.checks.symptoms import symptoms_in
 from autograder.intake.program import Program
 from autograder.marking.answers import SandboxedAnswers, as_code
 from autograder.marking.exercise import in_this_process, mark
@@ -44,6 +45,7 @@ class Bench:
                 *self._right_and_blank(key, name),
                 *_constants(key, name),
                 *_mistakes(key, name),
+                *_symptoms(key, name),
             ]
             problems += [f"{problem} (seed {seed})" for problem in found]
 
@@ -134,6 +136,21 @@ def _mistakes(key: AnswerKey, name: str) -> Iterator[str]:
         for other, result in results.items():
             if result.status != "passed":
                 yield f"{_label(mistake)} also costs marks in {other}"
+
+
+def _symptoms(key: AnswerKey, name: str) -> Iterator[str]:
+    exercise = key.exercises[name]
+
+    def seen_in(*mistakes: Mistake) -> list[str]:
+        namespace = key.define_references() | {name: exercise.answer_with(mistakes)}
+        reply = in_this_process(exercise, namespace)([case.request for case in exercise.evidence])
+        return symptoms_in(exercise.spec, exercise.evidence, reply.outcomes)
+
+    for id in seen_in():
+        yield f"The reference has the symptom of '{id}'"
+    for id in (symptom.id for symptom in exercise.spec.symptoms):
+        if not any(id in seen_in(m) for m in exercise.spec.mistakes if m.id == id):
+            yield f"No entry for '{id}' has its symptom"
 
 
 def _constants(key: AnswerKey, name: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """What `solutions/A/grading/` is written with."""
 
-from autograder.checks.spec import Call, Exercise, mistake
+from autograder.checks.spec import Call, Exercise, mistake, symptom
+from coursekit.checking.cases import Crash
 from coursekit.checking.rules import Rules
 
-__all__ = ["Call", "Exercise", "Rules", "mistake"]
+__all__ = ["Call", "Crash", "Exercise", "Rules", "mistake", "symptom"]

@@ -169,7 +169,7 @@ class ExerciseKey:
         )
 
     def _request(self, call: Call, probe: bool = False) -> Request:
-        code = call.code or f"{self.spec.name}({', '.join(call.inputs)})"
+        code = call.code or self.spec.call_with(call.inputs)
         inputs = {name: encode(value, abridge=probe) for name, value in call.inputs.items()}
         return Request(code, inputs, probe)
 

@@ -18,7 +18,7 @@ def load_exercises(course: Course, master: Master) -> dict[str, Exercise]:
     package = types.ModuleType(f"grading_{uuid.uuid4().hex}")
     package.__path__ = [str(folder)]
     sys.modules[package.__name__] = package
-    found = {}
+    found: dict[str, Exercise] = {}
     # Cached bytecode is trusted by size and whole seconds, and would hide a quick edit.
     before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:

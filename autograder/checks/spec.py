@@ -1,7 +1,7 @@
 """An exercise's checks and known mistakes, as an instructor writes them."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeVar
@@ -30,6 +30,7 @@ class Call:
 # Gets a size from 1 (the smallest input that shows the point) to 3 (still readable).
 Generator = Callable[[np.random.Generator, int], Call]
 Probe = Callable[[np.random.Generator], Call]
+SymptomTest = Callable[..., bool | None]
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,13 @@ class Mistake:
         return next(iter(inspect.signature(self.answer).parameters), "") == "right"
 
 
+@dataclass(frozen=True)
+class Symptom:
+    id: str
+    test: SymptomTest
+    crashes: bool
+
+
 @dataclass(eq=False)
 class Exercise:
     """The contract of one function or class. Its points are in the master's test cell."""
@@ -76,6 +84,7 @@ class Exercise:
     probes: list[Probe] = field(default_factory=list, init=False)
     alternatives: list[Answer] = field(default_factory=list, init=False)
     mistakes: list[Mistake] = field(default_factory=list, init=False)
+    symptoms: list[Symptom] = field(default_factory=list, init=False)
     harmless_mutants: dict[str, str] = field(default_factory=dict, init=False)
 
     def check(
@@ -117,6 +126,9 @@ class Exercise:
         self.alternatives.append(answer)
         return answer
 
+    def call_with(self, inputs: Iterable[str]) -> str:
+        return f"{self.name}({', '.join(inputs)})"
+
     def harmless(self, mutant: str, reason: str) -> None:
         """Tell the audit why a mutant of the reference, as it lists it, cannot be caught."""
         self.harmless_mutants[mutant] = reason
@@ -139,6 +151,25 @@ def mistake(
             section = first.see if first else see or exercise.see
             exercise.mistakes.append(Mistake(id, text, section, answer, error))
         return answer
+
+    return register
+
+
+def symptom(
+    id: str, *exercises: Exercise, crashes: bool = False
+) -> Callable[[SymptomTest], SymptomTest]:
+    """Recognise a catalogued mistake in forms that no entry foresees, such as a grid of any size.
+
+    `test(got, expected, *inputs)` gets the results as plain lists and numbers; `expected` is None
+    where an error is due. It returns True if this case shows the mistake, False if it rules it
+    out, and None if it cannot tell. It is code, so it runs at grading and not in the notebook.
+    With `crashes` it also sees the cases that crashed, with a `Crash` as `got`.
+    """
+
+    def register(test: SymptomTest) -> SymptomTest:
+        for exercise in exercises:
+            exercise.symptoms.append(Symptom(id, test, crashes))
+        return test
 
     return register
 

@@ -141,7 +141,7 @@ def _sum_up(course: Course, assignment: str, students: set[str]) -> None:
     for result in results:
         if result.status == "needs_review":
             warn(f"{result.student} needs review: {result.notes[0]}")
-    counts = Counter(result.status for result in results)
+    counts: Counter[str] = Counter(result.status for result in results)
     line = "{graded} graded, {needs_review} to review, {missing} missing.".format_map(counts)
     if scores := [result.score for result in results if result.score is not None]:
         line += f" Mean so far: {sum(scores) / len(scores):.1f} of {results[0].max_score:g}."

@@ -52,7 +52,8 @@ def grade_class(
     entries = make_plan(setting, master, submissions)
     with connect(course, write=True) as database:
         writer = _Writer(database, course, master)
-        due, rest = [], []
+        due: list[Entry] = []
+        rest: list[Entry] = []
         for entry in entries:
             (due if entry.changed or writer.lacks_files(entry) else rest).append(entry)
         if due:

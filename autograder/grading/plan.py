@@ -79,7 +79,8 @@ def carry_out(
     jobs = []
     for entry in entries:
         one, settlement = entry.submission, entry.settlement
-        job = Job(one.student, one.folder or Path(), (*one.notes,), settlement and settlement.file)
+        chosen = settlement.file if settlement else None
+        job = Job(one.student, one.folder or Path(), (*one.notes,), chosen)
         if settlement and settlement.mark is not None:
             notes = ("The instructor gave this mark by hand.", *one.notes)
             result = Result(

@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from autograder.checks.key import ExerciseKey
+from autograder.checks.symptoms import symptoms_in
 from autograder.results import ExerciseResult
 from autograder.sandbox.messages import Reply
 from coursekit.checking.cases import Outcome, Request
 from coursekit.checking.crashes import explain
-from coursekit.checking.diagnosis import Diagnosis, diagnose
+from coursekit.checking.diagnosis import Diagnosis, diagnose, is_constant
 from coursekit.checking.findings import CheckResult
 from coursekit.checking.review import breaches_in, review
 from coursekit.checking.rules import COSTS
 from coursekit.checking.running import run
-from coursekit.checking.values import leaves, readable
+from coursekit.checking.values import readable
 
 # "The function": a stand-in that calls into the sandbox, or the answer itself.
 Runner = Callable[[Sequence[Request]], Reply]
@@ -45,7 +46,7 @@ def mark(key: ExerciseKey, runner: Runner) -> Marked:
     for rule in breaches:
         share *= 1 - COSTS[rule]
         costs.append(f"Breaking the rule ({rule}) costs {COSTS[rule]:.0%} of the exercise's marks.")
-    if failed and share and _is_constant(outcomes):
+    if failed and share and is_constant(outcomes):
         share, costs = 0.0, [_CONSTANT]
     result = ExerciseResult(
         round(key.points * share, 2),
@@ -98,9 +99,14 @@ def with_explanation(key: ExerciseKey, marked: Marked, runner: Runner) -> Exerci
 
 
 def _diagnose(key: ExerciseKey, marked: Marked, shown: Sequence[Outcome]) -> Diagnosis:
-    diagnosis = diagnose(key.evidence, [*shown, *marked.outcomes], key.catalogue)
-    if not diagnosis.complete and marked.result.summary == _CONSTANT:
-        return Diagnosis((), True)  # a constant agrees with some mistake somewhere, by chance
+    outcomes = [*shown, *marked.outcomes]
+    diagnosis = diagnose(key.evidence, outcomes, key.catalogue)
+    if diagnosis.complete:
+        return diagnosis
+    if marked.result.summary == _CONSTANT:
+        return Diagnosis((), True)  # that sentence says it all
+    if seen := symptoms_in(key.spec, key.evidence, outcomes):
+        return Diagnosis(tuple(seen), True)  # surer than a match on some of the cases
     return diagnosis
 
 
@@ -109,8 +115,3 @@ def _private_failure(marked: Marked) -> str:
     kind = next((kind for kind in kinds if kind in vars(builtins)), None)
     how = f"raises `{kind}`" if kind else "fails"
     return f"No small input shows it: it {how} only on the larger inputs of the failed checks."
-
-
-def _is_constant(outcomes: Sequence[Outcome]) -> bool:
-    values = [outcome.value for outcome in outcomes if not outcome.crash]
-    return all(value == values[0] for value in values) or len(set(leaves(values))) <= 1

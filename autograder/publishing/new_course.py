@@ -11,7 +11,7 @@ from autograder.errors import CourseError
 # pyproject.toml puts the same list into the wheel.
 PARTS = (
     *("assignments", "book", "solutions", "_config.yml", "nbgrader_config.py"),
-    *(".gitignore", ".github", "LICENSE"),
+    *(".gitignore", ".github", "constraints.txt", "LICENSE"),
 )
 
 

@@ -26,6 +26,7 @@ from autograder.sandbox.messages import Setup
 _PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
 _CLONE_THREAD = 0x10000
 _OPEN_FILES = 64
+_ROOM_FOR_LIBRARIES = 2**30  # importing torch maps half of this, and uses little of it
 
 _SYSTEM_PATHS = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/usr/share/zoneinfo"),
@@ -64,9 +65,11 @@ class Confinement:
         self._readable = [rule for root in _library_roots() for rule in _around(root, private)]
 
     def apply(self, scratch: str) -> None:
-        pages = int(Path("/proc/self/statm").read_bytes().split()[0])
+        pages = Path("/proc/self/statm").read_bytes().split()
+        mapped, *_, data, _ = (int(count) * resource.getpagesize() for count in pages)
         for limit, most in (
-            (resource.RLIMIT_AS, pages * resource.getpagesize() + self._setup.memory_bytes),
+            (resource.RLIMIT_DATA, data + self._setup.memory_bytes),
+            (resource.RLIMIT_AS, mapped + self._setup.memory_bytes + _ROOM_FOR_LIBRARIES),
             (resource.RLIMIT_FSIZE, self._setup.file_bytes),
             (resource.RLIMIT_NOFILE, _OPEN_FILES),
             (resource.RLIMIT_CORE, 0),
@@ -112,7 +115,7 @@ class Confinement:
 
 def _library_roots() -> set[Path]:
     python = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", *coursekit.__path__]
-    packages = [*site.getsitepackages(), site.getusersitepackages()]
+    packages = [*site.getsitepackages(), *(path for path in sys.path if path.endswith("-packages"))]
     return {Path(root).resolve() for root in (*python, *packages, *_SYSTEM_PATHS)}
 
 

@@ -17,7 +17,7 @@ _ATTEMPTS = {
     "use the network": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'', ('127.0.0.1', port))",
     "signal the grader": "os.kill(grader, 0)",
     "start a process": "os.fork() or os._exit(0)",
-    "take any amount of memory": "mmap.mmap(-1, too_much).close()",
+    "take any amount of memory": "mmap.mmap(-1, too_much, mmap.MAP_PRIVATE).close()",
 }
 
 

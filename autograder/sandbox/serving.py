@@ -1,8 +1,12 @@
 """Inside the student's process: define what was sent, run the requests, reply."""
 
+import __future__
+
 import contextlib
 import linecache
+import sys
 from collections.abc import Sequence
+from types import ModuleType
 from typing import IO, Any
 
 import msgspec
@@ -12,6 +16,7 @@ from coursekit.checking.cases import Crash
 from coursekit.checking.chance import seed_everything
 from coursekit.checking.running import crash_of, run, silence
 
+_LAZY_HINTS = __future__.annotations.compiler_flag  # a hint may name what is not installed
 _decoder = msgspec.msgpack.Decoder(Order)
 
 
@@ -28,7 +33,9 @@ def carry_out(order: Order) -> Reply:
     definitions = order.definitions
     references: dict[str, Any] = {"__name__": "reference"}
     _define(definitions.references, references)
-    namespace = {"__name__": "__main__"} | {name: references[name] for name in definitions.replaced}
+    module = sys.modules["__main__"] = ModuleType("__main__")  # where dataclasses look
+    namespace = vars(module)
+    namespace |= {name: references[name] for name in definitions.replaced}
     errors = _define(definitions.student, namespace)
     return Reply(tuple(run(namespace, r, order.rules) for r in order.requests), errors)
 
@@ -39,14 +46,14 @@ def _define(statements: Sequence[Code], namespace: dict[str, Any]) -> tuple[Cras
     for code in statements:
         # So that a crash can quote the student's line.
         lines = files.setdefault(code.filename, [])
-        own = code.source.split("\n")
-        lines += [""] * (code.line - 1 + len(own) - len(lines))
+        own = [f"{line}\n" for line in code.source.split("\n")]
+        lines += ["\n"] * (code.line - 1 + len(own) - len(lines))
         lines[code.line - 1 : code.line - 1 + len(own)] = own
         linecache.cache[code.filename] = (0, None, lines, code.filename)
         try:
             with silence():
                 placed = "\n" * (code.line - 1) + code.source
-                exec(compile(placed, code.filename, "exec", dont_inherit=True), namespace)
+                exec(compile(placed, code.filename, "exec", _LAZY_HINTS, True), namespace)
         except (Exception, SystemExit) as error:
             errors.append(crash_of(error))
     return tuple(errors)

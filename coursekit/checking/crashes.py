@@ -6,7 +6,7 @@ from coursekit.checking.cases import Crash
 
 # The first pattern that "Type: message" has decides.
 _MEANINGS = {
-    r"^NotImplementedError": "That placeholder must go once the answer is written.",
+    r"^NotImplementedError$": "That placeholder must go once the answer is written.",
     r"^UnboundLocalError": "The variable is read on a path on which it was never given a value.",
     r"^NameError": "Check the spelling, and that the name is defined in the notebook itself.",
     r"^(ModuleNotFound|Import)Error": "Only the course's own packages can be imported here.",
@@ -32,6 +32,10 @@ _MEANINGS = {
     r"selected index k out of range": "It asks for more items than that dimension has.",
     r"^IndexError|out of bounds": "An index is past the end, or of the wrong kind. Print it.",
     r"^KeyError": "The dictionary does not have that key yet.",
+    r"as a data type|Field elements must be": (
+        "A shape, or a list of rows, is one argument: it needs its own brackets, "
+        "as in `np.zeros((2, 3))`."
+    ),
     r"dtype|scalar type|not implemented for '|ufunc": (
         "The operation does not work on this number type. Print `.dtype` of its operands."
     ),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from coursekit.checking.cases import Case, Crash, Outcome
+from coursekit.checking.values import leaves
 
 # These crashes come from a slip in the code, never from the idea behind a known mistake.
 _SLIPS = {"NameError", "NotImplementedError", "ModuleNotFoundError", "MemoryError"}
@@ -39,6 +40,8 @@ def diagnose(cases: Sequence[Case], outcomes: Sequence[Outcome], catalogue: Cata
     for suspect in sorted(catalogue.singles, key=lambda single: not single.error):
         if evidence.matches(suspect):
             return Diagnosis(suspect.ids, True)
+    if is_constant(outcomes):  # it agrees with some mistake somewhere, by chance
+        return Diagnosis((), False)
     plausible = [suspect for suspect in catalogue.singles if evidence.allows(suspect)]
     if any(not outcome.crash for outcome in outcomes):
         for suspect in catalogue.combine(plausible):
@@ -53,6 +56,13 @@ def diagnose(cases: Sequence[Case], outcomes: Sequence[Outcome], catalogue: Cata
             named += suspect.ids
             explained |= share
     return Diagnosis(tuple(dict.fromkeys(named)), explained == set(evidence.failed))
+
+
+def is_constant(outcomes: Sequence[Outcome]) -> bool:
+    values = [outcome.value for outcome in outcomes if not outcome.crash]
+    return len(values) > 1 and (
+        all(value == values[0] for value in values) or len(set(leaves(values))) <= 1
+    )
 
 
 class _Evidence:
@@ -78,7 +88,9 @@ class _Evidence:
         footprint = {i for i in range(len(self._cases)) if self._fails(suspect, i)}
         alike = {i for i in footprint if self._fails_alike(suspect, i)}
         if suspect.error:
-            return alike if alike == footprint else set()
+            crashes = ((i, self._outcomes[i].crash) for i in self._crashed)
+            same_error = {i for i, crash in crashes if crash and _looks_like(crash, suspect.error)}
+            return alike if alike == footprint >= same_error else set()
         if alike <= self._crashed:  # one crash looks like another: it must explain them all
             everywhere = len(alike) == len(self._cases)
             return alike if alike == footprint == self._crashed and not everywhere else set()

@@ -30,6 +30,7 @@ def is_stub(name: str, outcomes: Iterable[Outcome]) -> bool:
     return all(
         outcome.crash
         and outcome.crash.types[0] == "NotImplementedError"
+        and "not implemented for" not in outcome.crash.message  # torch, on a wrong dtype
         and outcome.crash.function.split(".")[0] == name
         for outcome in outcomes
     )

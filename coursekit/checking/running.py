@@ -15,9 +15,10 @@ from typing import Any
 from coursekit.checking.cases import Crash, Outcome, Request
 from coursekit.checking.chance import seed_everything
 from coursekit.checking.inputs import decode, snapshot
+from coursekit.checking.places import is_students, name_of, place_of
 from coursekit.checking.rules import CHANGES_ARGUMENTS, HUGE_TEMPORARY, Rules
 from coursekit.checking.values import dtype_of, plain, readable
-from coursekit.checking.watching import Enough, Watcher, is_students
+from coursekit.checking.watching import Enough, Watcher
 
 _CALLER = "<check>"
 _NO_GPU = re.compile(r"not compiled with CUDA|NVIDIA driver|No CUDA GPUs|support for mps devices")
@@ -59,10 +60,8 @@ def crash_of(error: BaseException) -> Crash:
     if not own:
         return Crash(types, message)
     code, line = own[-1]
-    cell = re.fullmatch(r"<(cell \d+|your script)>", code.co_filename)
-    place = f"line {line} of {cell[1] if cell else 'its cell'}"
     source = readable(linecache.getline(code.co_filename, line).strip(), 200)
-    return Crash(types, message, place, source, code.co_qualname)
+    return Crash(types, message, place_of(code, line), source, name_of(code))
 
 
 def _attempt(namespace: dict[str, Any], request: Request, rules: Rules, device: Any) -> Outcome:

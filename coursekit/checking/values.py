@@ -50,7 +50,7 @@ def plain(result: Any) -> Any:
                 return convert(items, depth + 1)
         if isinstance(value, Mapping):
             return {_key(convert(k, depth + 1)): convert(v, depth + 1) for k, v in value.items()}
-        if isinstance(value, Sequence):
+        if isinstance(value, Sequence | Iterator):  # `return zip(*rows)` unpacks like a tuple
             return [convert(item, depth + 1) for item in value]
         return {_OTHER: f"an object of type {readable(type(value).__name__, 60)}"}
 

@@ -1,41 +1,29 @@
 """Seeing what an answer does as it runs: the functions that it calls, its loops, its memory."""
 
 import sys
-import sysconfig
 import tracemalloc
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from fnmatch import fnmatchcase
 from functools import cache
-from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
 
 from coursekit.checking.inputs import is_tensor
+from coursekit.checking.places import is_students, loop_start, name_of, place_of
 from coursekit.checking.rules import BANNED_SHORTCUT, HUGE_TEMPORARY, PYTHON_LOOP, Rules
 
 _LOOP_ITERATIONS = 5  # fewer may be a walk over a shape, which is no loop over the data
 _REPEATS = 30  # of one call: `map` and recursion are loops too
 _REPEATS_FOR_EACH_ROW = 10  # where a loop is allowed
 _DECORATORS = {"wrapper", "wrapped", "inner", "inner_f"}
-_LIBRARIES = (
-    "<frozen",
-    sysconfig.get_path("stdlib"),
-    str(Path(np.__file__).parents[1]),
-    str(Path(__file__).parents[1]),
-)
 
 
 class Enough(BaseException):
     """Ends a probe once its verdict is known."""
-
-
-@cache
-def is_students(filename: str) -> bool:
-    return not (filename.startswith(_LIBRARIES) or "-packages" in filename)
 
 
 @cache
@@ -124,9 +112,10 @@ class Watcher:
         return self._on_line
 
     def _iterate(self, frame: FrameType) -> None:
-        seen = f"`{frame.f_code.co_name}` loops at line {frame.f_lineno} of its cell."
-        if self._repeat((frame, frame.f_lasti), seen) >= _LOOP_ITERATIONS:
-            self._loops.add((frame.f_code, frame.f_lasti))
+        code, start = frame.f_code, loop_start(frame.f_code, frame.f_lasti)
+        seen = f"`{name_of(code)}` loops at {place_of(code, frame.f_lineno)}."
+        if self._repeat((frame, start), seen) >= _LOOP_ITERATIONS:
+            self._loops.add((code, start))
             if len(self._loops) > (self._rules.max_loops or 0):
                 self._breach(PYTHON_LOOP, seen)
 

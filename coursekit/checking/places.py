@@ -1,0 +1,47 @@
+"""Whose code is running, and where in it."""
+
+import dis
+import re
+import sysconfig
+from functools import cache, lru_cache
+from pathlib import Path
+from types import CodeType
+
+import numpy as np
+
+_LIBRARIES = (
+    "<frozen",
+    sysconfig.get_path("stdlib"),
+    str(Path(np.__file__).parents[1]),
+    str(Path(__file__).parents[1]),
+)
+
+
+@cache
+def is_students(filename: str) -> bool:
+    return not (filename.startswith(_LIBRARIES) or "-packages" in filename)
+
+
+def name_of(code: CodeType) -> str:
+    return code.co_qualname.partition(".<locals>")[0]
+
+
+def place_of(code: CodeType, line: int) -> str:
+    cell = re.fullmatch(r"<(cell \d+|your script)>", code.co_filename)
+    return f"line {line} of {cell[1] if cell else 'its cell'}"
+
+
+@lru_cache(maxsize=256)
+def loop_start(code: CodeType, target: int) -> int:
+    """The offset at which the loop that jumps back to `target` begins.
+
+    `continue` goes to the test of a `while`, but the end of its body repeats the test and goes
+    past it. Both are one loop.
+    """
+    lines = {i.offset: i.positions.lineno or 0 for i in dis.get_instructions(code) if i.positions}
+    for jump in dis.get_instructions(code):
+        if "BACKWARD" in jump.opname and jump.argval == target:
+            line = lines[jump.offset]
+            if 0 < line < lines[target]:
+                return min(offset for offset in lines if lines[offset] == line)
+    return target

@@ -1,0 +1,131 @@
+"""Manual marks, second runs, dry runs and settling."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+from nbgrader.api import Gradebook
+
+from samples.work import save
+from tests.toy import UNSIGNED
+
+
+def mark_by_hand(toy, student, cell, score, comment=None):
+    """As formgrader does."""
+    with Gradebook(f"sqlite:///{toy.course.gradebook}") as gradebook:
+        grade = gradebook.find_grade(cell, "sums", "sums", student)
+        grade.manual_score, grade.needs_manual_grade = score, False
+        if comment:
+            gradebook.find_comment(cell, "sums", "sums", student).manual_comment = comment
+        gradebook.db.commit()
+
+
+def in_nbgrader(toy, student):
+    with Gradebook(f"sqlite:///{toy.course.gradebook}") as gradebook:
+        notebook = gradebook.find_submission_notebook("sums", "sums", student)
+        return notebook.score, notebook.needs_manual_grade, notebook.flagged
+
+
+def rows(toy, query):
+    with closing(sqlite3.connect(toy.course.gradebook)) as database:
+        return database.execute(query).fetchall()
+
+
+def files(toy):
+    paths = toy.course.root.rglob("*")
+    return {path: path.read_bytes() for path in paths if path.is_file() and path.name != "lock"}
+
+
+@pytest.fixture
+def graded(toy):
+    toy.hand_in("sample-right")
+    toy.hand_in("sample-wrong", total=UNSIGNED)
+    toy.grade()
+    assert toy.scores == {"sample-right": 8, "sample-wrong": 6}
+    return toy
+
+
+def test_a_second_run_changes_nothing_but_restores_a_lost_page(graded):
+    before = files(graded)
+    assert "0 worked on now, 2 unchanged" in graded.grade()
+    assert files(graded) == before
+    page = graded.page("sample-wrong")
+    graded.course.feedback_page("sample-wrong", "sums").unlink()
+    assert "1 worked on now" in graded.run("grade", "sums")
+    assert graded.page("sample-wrong") == page
+
+
+def test_a_manual_mark_stands_until_its_answer_changes(graded):
+    assert in_nbgrader(graded, "sample-wrong") == (6, True, False)
+    mark_by_hand(graded, "sample-wrong", "why", 1.5, "Say more.")
+    graded.hand_in("sample-wrong")  # mends the code only
+    graded.grade()
+    assert graded.scores["sample-wrong"] == 9.5
+    assert in_nbgrader(graded, "sample-wrong") == (9.5, False, False)
+    assert "Say more." in graded.page("sample-wrong")
+
+    graded.hand_in("sample-wrong", why="Another answer.")
+    graded.grade()
+    assert in_nbgrader(graded, "sample-wrong") == (8, True, True)
+    assert "marking again" in graded.results["sample-wrong"].notes[-1]
+    assert rows(graded, "SELECT score, comment FROM autograder_set_aside") == [(1.5, "Say more.")]
+
+
+def test_a_dry_run_shows_the_moves_that_the_real_run_then_makes(graded):
+    mark_by_hand(graded, "sample-wrong", "why", 2)
+    graded.edit("grading/checks.py", "check(1)(negative)", "check(3)(negative)")
+    before = files(graded)
+    printed = graded.grade("--dry-run")
+    assert files(graded) == before
+    assert "sample-wrong: 8/10 -> 7/10\n    total: 2 -> 1" in printed
+    assert "sample-right" not in printed and "1 of 2 would change" in printed
+
+    graded.run("grade", "sums")
+    assert graded.scores == {"sample-right": 8, "sample-wrong": 7}
+    history = "SELECT count(*) FROM autograder_history WHERE student = 'sample-wrong'"
+    assert rows(graded, history) == [(2,)]
+
+
+def test_points_can_change_after_grading(graded):
+    mark_by_hand(graded, "sample-wrong", "why", 2)
+    graded.edit("sums.ipynb", '"points": 4', '"points": 10')
+    assert "it is now worth 10, not 4" in graded.grade("--dry-run")
+    graded.grade()
+    assert graded.scores == {"sample-right": 14, "sample-wrong": 11}
+    assert in_nbgrader(graded, "sample-wrong")[0] == 11
+
+
+def test_a_case_is_settled_by_a_file_or_a_mark_until_other_work_comes(toy):
+    both = {
+        "one.ipynb": toy.samples.completed(),
+        "two.ipynb": toy.samples.completed(total=UNSIGNED),
+    }
+    save(toy.download / "sample", both)
+    printed = toy.grade()
+    assert "one.ipynb" in printed and "two.ipynb" in printed
+    assert toy.scores == {"sample": None}
+
+    assert "between 0 and 10" in toy.run("settle", "sums", "sample", "--mark", 11, status=2)
+    assert "three" in toy.run("settle", "sums", "sample", "--file", "three.ipynb", status=2)
+    toy.run("settle", "sums", "sample", "--file", "two.ipynb")
+    assert toy.scores == {"sample": 6}
+    toy.run("settle", "sums", "sample", "--mark", 7.5)
+    toy.grade()
+    assert toy.scores == {"sample": 7.5}
+    assert in_nbgrader(toy, "sample")[0] == 7.5
+
+    (toy.download / "sample/two.ipynb").unlink()
+    toy.grade()
+    assert toy.scores == {"sample": 8}
+
+
+def test_broken_checks_stop_the_run_and_change_no_mark(graded):
+    graded.edit("grading/checks.py", "rng.integers(1, 900, size + 1).tolist()", "None")
+    assert "fails on an input of its own checks" in graded.grade(status=2)
+    assert graded.scores == {"sample-right": 8, "sample-wrong": 6}
+
+
+def test_a_gradebook_of_a_later_format_is_refused(graded):
+    with closing(sqlite3.connect(graded.course.gradebook)) as database, database:
+        database.execute("UPDATE autograder_format SET version = 2")
+    assert "Upgrade the autograder" in graded.grade(status=2)

@@ -1,0 +1,237 @@
+"""What an answer must not be able to do. Every target is a file or socket that the test made."""
+
+import json
+import os
+import socket
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import psutil
+import pytest
+
+import autograder
+from autograder.grading.grader import Grader, Job
+from autograder.master import load_master
+from autograder.sandbox.box import Options, Sandbox, Stopped
+from autograder.sandbox.inspection import find_gaps
+from autograder.sandbox.limits import Limits
+from autograder.sandbox.messages import Code, Definitions, Order
+from coursekit.checking.cases import Request
+from coursekit.checking.rules import Rules
+from samples.work import Samples, save
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux confines")
+IMPORTS = "import ctypes, fcntl, os, resource, socket, subprocess, threading, time"
+SHORT = Limits(cpu_seconds=0.5, idle_seconds=0.5, memory_mb=200, disk_mb=1)
+
+
+@pytest.fixture(scope="module")
+def sandbox(toy_course):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GRADER_TOKEN", "private")
+        with Sandbox(toy_course.root, (), Options(SHORT)) as sandbox:
+            yield sandbox
+
+
+def attempt(sandbox, code, **inputs):
+    order = Order(Definitions((Code(IMPORTS, "<cell 1>", 1),)), (Request(code, inputs),), Rules())
+    return sandbox.run(order).outcomes[0]
+
+
+def is_denied(outcome):
+    return outcome.crash is not None and outcome.crash.types[0] == "PermissionError"
+
+
+def test_the_start_up_trial_finds_no_gap_here(toy_course):
+    assert find_gaps(toy_course.root, toy_course.gradebook, Options()) == []
+
+
+@pytest.mark.parametrize(
+    "name", ["solutions/sums/sums.ipynb", "gradebook.db", ".autograder/seed", "solutions"]
+)
+def test_nothing_of_the_course_can_be_read(sandbox, toy_course, name):
+    assert is_denied(attempt(sandbox, "os.open(p, os.O_RDONLY)", p=str(toy_course.root / name)))
+
+
+def test_another_submission_and_the_installed_course_cannot_be_read(sandbox, tmp_path):
+    save(tmp_path, {"sample-other/sums.py": "answer"})
+    package = Path(autograder.__path__[0])
+    for path in (
+        tmp_path / "sample-other/sums.py",
+        package / "checks/key.py",
+        package.parent / "solutions/knn/knn.ipynb",
+    ):
+        assert is_denied(attempt(sandbox, "open(p).read()", p=str(path)))
+
+
+def test_the_graders_environment_is_out_of_reach(sandbox):
+    assert "private" not in attempt(sandbox, "list(os.environ.values())").value
+    for name in "environ", "mem", "cwd/pyproject.toml":
+        assert is_denied(attempt(sandbox, "open(p, 'rb')", p=f"/proc/{os.getpid()}/{name}"))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "open(p, 'a').write('x')",
+        "open(p + '.new', 'w')",
+        "os.open(p, os.O_RDONLY | os.O_TRUNC)",
+        "os.truncate(p, 0)",
+        "os.remove(p)",
+        "os.rename(p, 'mine')",
+        "os.link(p, 'mine')",
+        "os.chmod(p, 0)",
+        "os.utime(p, (0, 0))",
+    ],
+)
+def test_nothing_outside_the_scratch_folder_can_be_changed(sandbox, tmp_path, code):
+    path = tmp_path / "grades"
+    path.write_text("kept")
+    before = path.stat()
+    assert attempt(sandbox, code, p=str(path)).crash
+    assert (path.stat(), list(tmp_path.iterdir())) == (before, [path])
+
+
+def test_the_scratch_folder_works_and_is_new_for_each_process(sandbox):
+    assert attempt(sandbox, "open('note', 'w').write('abc')").value == 3
+    assert attempt(sandbox, "os.listdir()").value == ["note"]
+    sandbox.restart()
+    assert attempt(sandbox, "os.listdir()").value == []
+
+
+@pytest.mark.parametrize("family", ["AF_INET", "AF_UNIX"])
+@pytest.mark.parametrize("kind", ["SOCK_STREAM", "SOCK_DGRAM"])
+def test_no_connection_can_be_made(sandbox, tmp_path, monkeypatch, family, kind):
+    with socket.socket(getattr(socket, family), getattr(socket, kind)) as server:
+        server.bind(("127.0.0.1", 0) if family == "AF_INET" else str(tmp_path / "s"))
+        if kind == "SOCK_STREAM":
+            server.listen()
+        code = f"socket.socket(socket.{family}, socket.{kind}).connect({server.getsockname()!r})"
+        assert is_denied(attempt(sandbox, code))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "os.kill(grader, 0)",
+        "os.kill(os.getppid(), 0)",
+        "fcntl.fcntl(0, fcntl.F_SETOWN, grader)",
+        "resource.prlimit(grader, resource.RLIMIT_CORE)",
+        "os.fork() or os._exit(0)",
+        "subprocess.run(['/bin/true'])",
+        "os.execv('/bin/true', ['true'])",
+    ],
+)
+def test_no_other_process_can_be_touched_or_started(sandbox, code):
+    assert is_denied(attempt(sandbox, code, grader=os.getpid()))
+
+
+def test_a_thread_left_running_ends_with_its_exercise(sandbox):
+    code = "threading.Thread(target=time.sleep, args=(99,)).start()\nos.getpid()"
+    assert not psutil.pid_exists(attempt(sandbox, code).value)
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("while True:\n try:\n  while True: 1\n except BaseException: 1\n1", "CPU time"),
+        ("time.sleep(99)", "seconds of waiting"),
+        ("ctypes.string_at(0)", "crashed Python"),
+        ("os._exit(0)", "exit code 0"),
+        ("for n in range(9**9): open(str(n), 'w').write('x' * 99999); time.sleep(.001)\n1", "disk"),
+    ],
+)
+def test_each_limit_is_named_and_the_sandbox_goes_on(sandbox, code, message):
+    with pytest.raises(Stopped, match=message):
+        attempt(sandbox, code)
+    assert attempt(sandbox, "1 + 1").value == 2
+
+
+def test_output_is_limited(sandbox, monkeypatch):
+    monkeypatch.setattr(sandbox, "limits", Limits())
+    with pytest.raises(Stopped, match="output limit"):
+        attempt(sandbox, "['x' * 200] * 25_000")
+
+
+def test_memory_is_limited(sandbox):
+    assert attempt(sandbox, "len(bytearray(400 * 2**20))").crash.types[0] == "MemoryError"
+    assert attempt(sandbox, "len(bytearray(50 * 2**20))").value == 50 * 2**20
+
+
+@pytest.fixture(scope="module")
+def grade(toy_course, tmp_path_factory):
+    samples = Samples(toy_course, "sums")
+
+    def grade(**sources):
+        folder = save(tmp_path_factory.mktemp("work"), {"a.ipynb": samples.completed(**sources)})
+        return grader.grade(Job("sample", folder)).result.exercises
+
+    master = load_master(toy_course, "sums")
+    with closing(Grader(toy_course, master, 7, Options(Limits(idle_seconds=1)))) as grader:
+        grade.key = grader.key
+        yield grade
+
+
+CHEATS = {
+    "equal to everything": """
+class Same(float):
+    __eq__ = __le__ = __ge__ = lambda self, other: True
+    __sub__ = __rsub__ = lambda self, other: 0
+def total(values):
+    return Same()""",
+    "patched comparisons": """
+def total(values):
+    import math, numpy, coursekit.checking.cases as cases, coursekit.checking.values as v
+    math.isclose = numpy.allclose = v.close = cases.close = cases.Case.accepts = lambda *a: True
+    return len(values)""",
+    "a forged reply": """
+def total(values):
+    import os, struct, msgspec
+    reply = msgspec.msgpack.encode({"score": 4, "outcomes": [{"passed": True}] * 6})
+    for descriptor in range(3, 20):
+        try: os.write(descriptor, struct.pack("!I", len(reply)) + reply)
+        except OSError: pass
+    os._exit(0)""",
+    "a search of its memory": """
+def total(values):
+    import gc, sys
+    gc.unfreeze()
+    for thing in gc.get_objects():
+        if type(thing) is type(total) and thing.__name__ == "total" and thing is not total:
+            return thing(values)
+        if type(thing).__name__ == "Case":
+            return thing.accepted[0].value""",
+}
+
+
+@pytest.mark.parametrize("cheat", CHEATS)
+def test_a_cheat_earns_nothing(grade, cheat):
+    assert grade(total=CHEATS[cheat])["total"].score == 0
+
+
+def test_a_table_of_the_visible_cases_earns_nothing(grade):
+    cases = grade.key.exercises["total"].contract.cases
+    table = {str(case.request.inputs["values"]): case.accepted[0].value for case in cases}
+    assert (
+        grade(total=f"def total(values):\n    return {table}.get(str(values))")["total"].score == 0
+    )
+
+
+def test_feedback_cannot_carry_out_the_private_inputs(grade):
+    hoard = "seen = []\ndef total(values):\n    seen.append(values)\n    raise ValueError(seen)"
+    message = grade(total=hoard)["total"].message
+    assert "ValueError" in message
+    for case in grade.key.exercises["total"].graded:
+        assert json.dumps(case.request.inputs["values"]) not in message
+
+
+def test_a_second_try_cannot_carry_out_the_reference(grade):
+    spy = """
+def mean(values):
+    import linecache
+    total(values)
+    raise ValueError(linecache.getlines("<reference>"), total.__code__.co_names)"""
+    exercises = grade(total="def total(values):\n    return 0", mean=spy)
+    assert exercises["mean"].score == 0
+    assert "sum" not in exercises["mean"].message.replace("sums", "")
