@@ -6,8 +6,8 @@ from dataclasses import replace
 from autograder.errors import NeedsReview
 from autograder.intake import limits
 from autograder.intake.answers import written_answers
-from autograder.intake.parsing import syntax_tree
 from autograder.intake.program import Program
+from autograder.intake.syntax.parsing import syntax_tree
 from autograder.intake.wording import quoted
 from autograder.intake.work import Work
 from autograder.master import Master, Notebook

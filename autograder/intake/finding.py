@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from autograder.errors import NeedsReview
-from autograder.intake import limits, markdown
+from autograder.intake import limits
 from autograder.intake.archives import Allowance, File, files_in_zip
 from autograder.intake.refusals import CLEAR_OUTPUTS, HAND_IN_THE_NOTEBOOK, past_limit
+from autograder.intake.syntax import markdown
 
 _CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "venv", "timestamp.txt"}
 _CHECKPOINTS = ".ipynb_checkpoints"

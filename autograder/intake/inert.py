@@ -6,6 +6,7 @@ escapes only code and plain text. So none of the former is taken over from a stu
 
 import html
 import re
+import string
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,7 +17,7 @@ from autograder.intake.work import Cell
 OWN_OUTPUT = "[Saved in the student's own notebook. The grader did not run this.]\n"
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,40}m")
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_BASE64 = re.compile(r"[A-Za-z0-9+/=\n]+")
+_BASE64 = f"{string.ascii_letters}{string.digits}+/=\n".encode()
 _PICTURES = ("image/png", "image/jpeg")
 
 
@@ -69,7 +70,9 @@ class Outputs:
     def _picture(self, data: dict[str, Any]) -> dict[str, Any] | None:
         for kind in _PICTURES:
             content = text_of(data.get(kind) or data.get(kind.removeprefix("image/")))
-            if len(content) <= self._allowance and _BASE64.fullmatch(content):
+            if 0 < len(content) <= self._allowance and not content.encode().translate(
+                None, _BASE64
+            ):
                 self._allowance -= len(content)
                 bundle = {kind: content.replace("\n", "")}
                 return {"output_type": "display_data", "data": bundle, "metadata": {}}

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-from autograder.intake.definitions import Definitions
-from autograder.intake.listing import Entry, Origin
-from autograder.intake.notes import notes_on
-from autograder.intake.slicing import running_order
+from autograder.intake.selection.definitions import Definitions
+from autograder.intake.selection.listing import Entry, Origin
+from autograder.intake.selection.notes import notes_on
+from autograder.intake.selection.slicing import running_order
 from autograder.intake.work import Cell, Work
 from autograder.master import Master, Notebook
 

@@ -1,5 +1,6 @@
 """From all that a student handed in to the one Work that is graded."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,17 +8,18 @@ from autograder.errors import NeedsReview
 from autograder.intake.archives import File
 from autograder.intake.candidates import sort_out
 from autograder.intake.choosing import choose
-from autograder.intake.finding import files_at, suffix_of
+from autograder.intake.finding import files_at
 from autograder.intake.formats import work_of
-from autograder.intake.modules import with_modules
 from autograder.intake.refusals import HAND_IN_THE_NOTEBOOK
+from autograder.intake.selection.modules import with_modules
 from autograder.intake.wording import quoted
 from autograder.intake.work import Work
 from autograder.master import Master, Notebook, nbgrader_fields, source_of
 
 __all__ = ["guess_assignment", "read_work", "work_of"]
 
-_DOCUMENTS = {".pdf", ".doc", ".docx", ".odt", ".pages", ".rtf", ".txt", ".md", ".jpg", ".jpeg"}
+_DOCUMENT = re.compile(r"\.(pdf|docx?|odt|pages|rtf|txt|md|jpe?g)\Z", re.I)
+_OF_A_PROJECT = re.compile(r"(\A|/)(readme|license|requirements|constraints)[^/]*\Z", re.I)
 
 
 def read_work(path: Path, master: Master, released: Notebook, chosen: str | None = None) -> Work:
@@ -38,8 +40,9 @@ def read_work(path: Path, master: Master, released: Notebook, chosen: str | None
     elif work.filename != f"{master.name}.ipynb":
         notes.insert(0, f"Read from '{work.filename}'.")
     notes += [*work.notes, *_changed_tests(work, released)]
+    others = (file.name for file in files if file.name != work.filename)
     documents = (
-        f.name for f in files if suffix_of(f.name) in _DOCUMENTS and f.name != work.filename
+        name for name in others if _DOCUMENT.search(name) and not _OF_A_PROJECT.search(name)
     )
     return replace(work, notes=tuple(notes), documents=tuple(documents))
 

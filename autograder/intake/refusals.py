@@ -9,7 +9,7 @@ SAVE_AGAIN = "Save or download it again, and hand that in."
 CLEAR_OUTPUTS = "Clear its outputs and hand it in again."
 CUT_DOWN = "Remove what the answers do not need, and hand it in again."
 
-_ARCHIVE = "an archive of another kind than zip"
+_ARCHIVE = "an archive that is not a zip"
 _LINK = "a link to a file"
 _BY_SUFFIX = {
     ".pdf": "a PDF",
@@ -32,7 +32,7 @@ def other_format(name: str, suffix: str, content: bytes = b"") -> str | None:
     """Why the file cannot be graded, if its name or first bytes give it away."""
     what = next((what for what, start in _BY_START.items() if start.match(content)), None)
     what = what or _BY_SUFFIX.get(suffix)
-    return what and f"'{name}' is {what}, not a notebook or a script. {HAND_IN_THE_NOTEBOOK}"
+    return what and f"'{name}' is {what}, which cannot be graded. {HAND_IN_THE_NOTEBOOK}"
 
 
 def past_limit(name: str, limit: str, remedy: str) -> NeedsReview:

@@ -3,9 +3,7 @@
 import gzip
 import io
 import json
-import stat
 import tarfile
-import zipfile
 from dataclasses import dataclass, field
 
 import nbformat
@@ -26,15 +24,13 @@ from tests.intake.knn_work import (
     completed,
     for_answers,
     grade_id,
-    indented,
     knn,
     michigan_script,
     percent_script,
-    text,
     unmarked,
     without,
 )
-from tests.intake.sample import cell, notebook, saved, zipped
+from tests.intake.sample import cell, indented, link, nested, notebook, saved, text, zipped
 
 UNSEEN = dict.fromkeys(WRITTEN)  # they wait for the marker
 
@@ -75,16 +71,6 @@ def zip_bomb():
     content = zipped({"knn.ipynb": TIDY})
     size = content.rindex(b"PK\x01\x02") + 24
     return content[:size] + (limits.UNPACKED_BYTES + 1).to_bytes(4, "little") + content[size + 4 :]
-
-
-def link(name):
-    entry = zipfile.ZipInfo(name)
-    entry.external_attr = (stat.S_IFLNK | 0o777) << 16
-    return entry
-
-
-def nested(depth):
-    return zipped({"in.zip": nested(depth - 1)} if depth > 1 else {"knn.ipynb": TIDY})
 
 
 def folds(*lines, header="def split_folds(x, num_folds):"):
@@ -271,7 +257,7 @@ FILES = {
     "megabytes": Graded(knn(last=[cell("plot()") | {"outputs": [PICTURE] * 8}])),
     # not gradable
     "truncated": Reviewed(TIDY[: len(TIDY) // 2], "truncated"),
-    "truncated-zip": Reviewed({"knn.zip": nested(1)[:999]}, "truncated"),
+    "truncated-zip": Reviewed({"knn.zip": zipped({"knn.ipynb": TIDY})[:999]}, "truncated"),
     "empty": Reviewed(b"", "empty"),
     "pdf": Reviewed({"knn.pdf": b"%PDF-1.7"}, "PDF"),
     "pdf-renamed": Reviewed(b"%PDF-1.7", "PDF"),
@@ -288,7 +274,7 @@ FILES = {
     "too-many-entries": Reviewed(
         {"a.zip": zipped(dict.fromkeys(map(str, range(limits.ENTRIES)), b""))}, "10,000 entries"
     ),
-    "too-deep": Reviewed({"a.zip": nested(4)}, "nesting limit of 3"),
+    "too-deep": Reviewed({"a.zip": nested(4, {"knn.ipynb": TIDY})}, "nesting limit of 3"),
     "path-out": Reviewed({"a.zip": zipped({"../knn.ipynb": TIDY})}, "leaves the archive"),
     "link-out": Reviewed({"a.zip": zipped({link("knn.ipynb"): "/x"})}, "leaves the archive"),
 }

@@ -30,12 +30,10 @@ from tests.intake.knn_work import (
     STUBS,
     completed,
     for_answers,
-    indented,
     knn,
     percent_script,
-    text,
 )
-from tests.intake.sample import notebook, saved, zipped
+from tests.intake.sample import indented, notebook, saved, text, zipped
 
 
 def after(*cells, lines=(), notes=()):
@@ -229,6 +227,7 @@ DEFINITIONS = {
     "backslash-in-a-field": (
         Graded(BACKSLASH) if sys.version_info >= (3, 12) else Reviewed(BACKSLASH, "Python 3.12")
     ),
+    "field-wrapped-by-a-formatter": after(lines=['print(f"{', '    num_folds} folds")']),
     "joined-in-a-field": after(lines=['print(f"ks: {", ".join("ab")} {{}}", f\'{"a"}\')']),
 }
 
@@ -304,6 +303,9 @@ EXPORTS = {
     "blank-beside-a-rar": Reviewed({"knn.ipynb": BLANK, "mine.rar": b"Rar!\x1a\7"}, "archive"),
     "numbers-beyond-json": Graded(
         json.dumps(completed() | {"metadata": {"loss": float("nan")}}).encode()
+    ),
+    "blanks-beside-a-readme": Graded(
+        {"knn.ipynb": knn(**BLANKS), "README.md": b"# knn"}, written=dict.fromkeys(BLANKS, "")
     ),
     "answers-in-a-string": Graded(
         knn(**BLANKS, last=['"""\n1. So.\n"""']), "No answer", written=UNSEEN

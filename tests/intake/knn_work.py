@@ -32,10 +32,6 @@ STUBS = {name: GIVEN[name] for name in CODE}
 MODULE = "\n\n\n".join(["import torch", *CODE.values()]) + "\n"
 
 
-def text(source):
-    return cell(source, "markdown")
-
-
 def completed(*, first=(), last=(), each=lambda one: one, **changes):
     """A change, by grade id, is a new source, new fields, or a list of cells in the cell's place.
 
@@ -72,10 +68,6 @@ def unmarked(one):
 
 def for_answers(change):
     return {name: change(source) for name, source in CODE.items()}
-
-
-def indented(source):
-    return indent(source, "    ")
 
 
 def as_colab_saves(made):

@@ -6,8 +6,9 @@ import contextlib
 import copy
 import io
 import json
+import stat
 import zipfile
-from textwrap import dedent
+from textwrap import dedent, indent
 
 from autograder.intake.program import Program
 from autograder.intake.reading import work_of
@@ -39,6 +40,10 @@ def cell(source, kind="code", grade_id=None, **fields):
         flags = dict.fromkeys(("grade", "solution", "locked", "task"), False)
         made["metadata"]["nbgrader"] = flags | {"grade_id": grade_id, "schema_version": 3} | fields
     return made
+
+
+def text(source, grade_id=None):
+    return cell(source, "markdown", grade_id)
 
 
 def notebook(*cells):
@@ -86,6 +91,20 @@ def zipped(files):
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()
+
+
+def nested(depth, files):
+    return zipped({"a.zip": nested(depth - 1, files)} if depth > 1 else files)
+
+
+def link(name):
+    entry = zipfile.ZipInfo(name)
+    entry.external_attr = (stat.S_IFLNK | 0o777) << 16
+    return entry
+
+
+def indented(source):
+    return indent(source, "    ")
 
 
 def program_of(*cells):

@@ -17,10 +17,10 @@ from hypothesis import strategies as st
 from autograder.errors import NeedsReview
 from autograder.intake.answers import written_answers
 from autograder.intake.formats import parse_file
-from autograder.intake.parsing import syntax_tree
 from autograder.intake.program import Program
 from autograder.intake.reading import read_work, work_of
 from autograder.intake.rebuild import rebuild
+from autograder.intake.syntax.parsing import syntax_tree
 from tests.intake.sample import (
     MASTER,
     RELEASED,
@@ -51,8 +51,8 @@ def take_in(files):
             work = read_work(Path(folder), MASTER, RELEASED)
             program = Program(work, MASTER, RELEASED)
         except NeedsReview as reason:
-            assert any(name in str(reason) for name in files)
             assert str(reason).endswith(".")
+            assert not re.search(r"Error|JSON|CRC|\(char \d", str(reason))
             return
     for exercise in MASTER.exercises:
         assert exercise not in program.uses(exercise)

@@ -15,16 +15,23 @@ from autograder.intake.inert import OWN_OUTPUT
 from autograder.intake.program import Program
 from autograder.intake.rebuild import NOT_FOUND, rebuild
 from autograder.master import nbgrader_fields
-from tests.intake.sample import MASTER, QUADRUPLE, RELEASED, RIGHT, STUB, WRONG, cell, saved, solved
+from tests.intake.sample import (
+    MASTER,
+    QUADRUPLE,
+    RELEASED,
+    RIGHT,
+    STUB,
+    WRONG,
+    cell,
+    saved,
+    solved,
+    text,
+)
 
 DOUBLE, EXPERIMENT, QUESTION, ANSWER = 2, 4, 9, 10  # places in the sample notebook
 PIXEL = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
 )
-
-
-def text(source, grade_id=None):
-    return cell(source, "markdown", grade_id)
 
 
 def with_answer(*cells):

@@ -16,6 +16,7 @@ from tests.intake.sample import (
     WRONG,
     cell,
     define,
+    indented,
     program_of,
     solved,
 )
@@ -23,10 +24,6 @@ from tests.intake.sample import (
 
 def returning(expression):
     return f"def double(x):\n    return {expression}"
-
-
-def indented(source):
-    return "    " + source.replace("\n", "\n    ")
 
 
 def script(source):

@@ -1,6 +1,3 @@
-import stat
-import zipfile
-
 import pytest
 
 from autograder.errors import NeedsReview
@@ -18,6 +15,8 @@ from tests.intake.sample import (
     WRONG,
     cell,
     define,
+    link,
+    nested,
     notebook,
     saved,
     solved,
@@ -45,16 +44,7 @@ def with_cells(change):
     return saved(solved() | {"cells": [change(each) for each in solved()["cells"]]})
 
 
-def link(name):
-    entry = zipfile.ZipInfo(name)
-    entry.external_attr = (stat.S_IFLNK | 0o777) << 16
-    return entry
-
-
-def nested(depth):
-    return zipped({"a.zip": nested(depth - 1)} if depth > 1 else {"sums.ipynb": TIDY})
-
-
+ZIP = zipped({"sums.ipynb": TIDY})
 FORMAT_3 = {
     "nbformat": 3,
     "worksheets": [{"cells": [{"cell_type": "code", "input": RIGHT.splitlines(True)}]}],
@@ -87,7 +77,7 @@ GRADED = {
     ),
     "zip with backslashes": ({"a.zip": zipped({"a\\sums.ipynb": TIDY})}, "a.zip/a/sums.ipynb"),
     "zip with ./": ({"a.zip": zipped({"./sums.ipynb": TIDY})}, "a.zip/sums.ipynb"),
-    "zips in zips": ({"a.zip": nested(3)}, "a.zip/a.zip/a.zip/sums.ipynb"),
+    "zips in zips": ({"a.zip": nested(2, {"a.zip": ZIP})}, "a.zip/a.zip/a.zip/sums.ipynb"),
     "beside the blank": ({"sums.ipynb": BLANK, "mine.py": SCRIPT}, "Passed over 'sums.ipynb'"),
     "beside its export": ({"sums.ipynb": TIDY, "sums.py": SCRIPT}, "Passed over 'sums.py'"),
     "beside a copy": ({"sums.ipynb": TIDY, "a.ipynb": TIDY}, "Passed over 'a.ipynb'"),
@@ -168,9 +158,9 @@ REFUSED = {
     ),
     "wrong script": ({"a.py": b"def half(x): pass", "b.png": b""}, "'a.py' and 'b.png'"),
     "only a checkpoint": ({".ipynb_checkpoints/a.ipynb": TIDY, "b.png": b""}, "checkpoints/a"),
-    "truncated zip": ({"a.zip": nested(1)[:200]}, "truncated zip"),
-    "damaged zip": ({"a.zip": nested(1)[:99] + b"??" + nested(1)[101:]}, "damaged"),
-    "deep zips": ({"a.zip": nested(4)}, "nesting limit of 3"),
+    "truncated zip": ({"a.zip": ZIP[:200]}, "truncated zip"),
+    "damaged zip": ({"a.zip": ZIP[:99] + b"??" + ZIP[101:]}, "damaged"),
+    "deep zips": ({"a.zip": nested(3, {"a.zip": ZIP})}, "nesting limit of 3"),
     "deep JSON": ({"a.ipynb": b'{"cells":' + b"[" * 100_000}, "nesting"),
     "path upwards": ({"a.zip": zipped({"a/../../sums.ipynb": TIDY})}, "leaves the archive"),
     "absolute path": ({"a.zip": zipped({"/sums.ipynb": TIDY})}, "leaves the archive"),

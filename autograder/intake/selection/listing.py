@@ -5,14 +5,15 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from autograder.intake import limits, markdown
+from autograder.intake import limits
 from autograder.intake.finding import suffix_of
-from autograder.intake.magics import count_magics
-from autograder.intake.modules import linked, own_imports
-from autograder.intake.parsing import Broken, Parsed, parse_cell, parse_script
-from autograder.intake.provided import provided_by
 from autograder.intake.refusals import CUT_DOWN, past_limit
-from autograder.intake.units import Binding, Unit
+from autograder.intake.selection.modules import linked, own_imports
+from autograder.intake.selection.provided import provided_by
+from autograder.intake.syntax import markdown
+from autograder.intake.syntax.magics import count_magics
+from autograder.intake.syntax.parsing import Broken, Parsed, parse_cell, parse_script
+from autograder.intake.syntax.units import Binding, Unit
 from autograder.intake.work import Cell, Work
 from autograder.master import Master, Notebook, source_of
 

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from autograder.intake.parsing import parse_cell, syntax_tree
-from autograder.intake.units import Binding, Kind, Unit
+from autograder.intake.syntax.parsing import parse_cell, syntax_tree
+from autograder.intake.syntax.units import Binding, Kind, Unit
 from autograder.master import Notebook, source_of
 
 

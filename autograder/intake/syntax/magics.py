@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from autograder.intake import limits
-from autograder.intake.blocks import top_level_blocks
+from autograder.intake.syntax.blocks import top_level_blocks
 
 _DEFINING = ("time", "capture", "prun")  # what is defined under these outlives the cell
 _WRITING = ("writefile", "file")
@@ -46,7 +46,7 @@ def cell_body(source: str) -> Body:
 
 
 def count_magics(source: str) -> int:
-    return len(_MAGIC_LINE.findall(source))
+    return len(_MAGIC_LINE.findall(source)) + len(_BARE_MAGIC.findall(source))
 
 
 def without_magics(source: str) -> str:

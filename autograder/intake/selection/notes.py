@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from autograder.intake.definitions import Definitions, absent_modules, syntax_error
-from autograder.intake.listing import Entry, Origin
-from autograder.intake.units import Kind
+from autograder.intake.selection.definitions import Definitions, absent_modules, syntax_error
+from autograder.intake.selection.listing import Entry, Origin
+from autograder.intake.syntax.units import Kind
 from autograder.intake.wording import listed, place, quoted
 
 _MOST_ERRORS = 10

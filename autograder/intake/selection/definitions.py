@@ -3,12 +3,12 @@
 import re
 
 from autograder.errors import NeedsReview
-from autograder.intake.history import BUILTINS, Histories
-from autograder.intake.listing import Entry, listing_of
-from autograder.intake.modules import is_installed
-from autograder.intake.parsing import Broken
-from autograder.intake.slicing import Slicer
-from autograder.intake.units import Kind
+from autograder.intake.selection.history import BUILTINS, Histories
+from autograder.intake.selection.listing import Entry, listing_of
+from autograder.intake.selection.modules import is_installed
+from autograder.intake.selection.slicing import Slicer
+from autograder.intake.syntax.parsing import Broken
+from autograder.intake.syntax.units import Kind
 from autograder.intake.wording import place, quoted
 from autograder.intake.work import Cell, Work
 from autograder.master import Master, Notebook

@@ -16,8 +16,8 @@ from autograder.intake import limits
 from autograder.intake.archives import File
 from autograder.intake.finding import is_checkpoint, suffix_of, within
 from autograder.intake.formats import script_text
-from autograder.intake.parsing import parse_cell
-from autograder.intake.units import Unit
+from autograder.intake.syntax.parsing import parse_cell
+from autograder.intake.syntax.units import Unit
 from autograder.intake.work import Cell, Work
 
 _IMPORT = re.compile(r"^[ \t]*+(?:from +\.*+([\w.]*+) +)?import\b *(\([\w\s,]*+|[\w., ]*+)", re.M)

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from autograder.intake.history import BUILTINS, Histories, History, Use
-from autograder.intake.listing import Entry, Origin
-from autograder.intake.names import Uses
-from autograder.intake.units import Kind
+from autograder.intake.selection.history import BUILTINS, Histories, History, Use
+from autograder.intake.selection.listing import Entry, Origin
+from autograder.intake.syntax.names import Uses
+from autograder.intake.syntax.units import Kind
 
 # The builtins that a star import from a numerical library replaces.
 _OFTEN_REPLACED = {"abs", "all", "any", "bool", "divmod", "max", "min", "pow", "round", "sum"}

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable
 from enum import Enum, auto
 from functools import cached_property
 
-from autograder.intake.listing import Entry, Listing, Origin
-from autograder.intake.units import Binding, Kind
+from autograder.intake.selection.listing import Entry, Listing, Origin
+from autograder.intake.syntax.units import Binding, Kind
 
 BUILTINS = frozenset(dir(builtins))
 _LONGEST_ALIAS_CHAIN = 20

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from autograder.intake.editing import Text
-from autograder.intake.names import (
+from autograder.intake.syntax.editing import Text
+from autograder.intake.syntax.names import (
     DEFINITIONS,
     FUNCTIONS,
     IMPORTS,

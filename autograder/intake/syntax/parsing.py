@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from autograder.intake import magics
-from autograder.intake.blocks import cut_at_definitions, top_level_blocks
-from autograder.intake.editing import Text
 from autograder.intake.formats import text_of
-from autograder.intake.units import Unit, units_of
+from autograder.intake.syntax import magics
+from autograder.intake.syntax.blocks import cut_at_definitions, top_level_blocks
+from autograder.intake.syntax.editing import Text
+from autograder.intake.syntax.units import Unit, units_of
 
 _LONGEST_CACHED = 10_000
 _FUTURE = re.compile(r"^from __future__ import *(?:\([\w\s,]*\)|[\w ,]+)", re.M)
-_FIELD = r"{(?:[^{}\n]|{[^{}\n]*+})*+}"
+_FIELD = r"{(?:[^{}]|{[^{}]*+})*+}"
 _F_STRING = re.compile(
     rf"""\b([rR]?[fF][rR]?)(["'])(?!\2)((?:\\.|{{{{|{_FIELD}|(?!\2)[^{{\\\n])*+)\2"""
 )
@@ -88,9 +88,9 @@ _cached_cell = lru_cache(maxsize=1024)(_cell)
 
 
 def _triple_quoted(string: re.Match[str]) -> str:
-    """From Python 3.12 on, a field may use its f-string's own quotes. This runs on 3.11 too."""
+    """Lets Python 3.11 read a field that spans lines or uses its f-string's own quotes."""
     prefix, quote, text = string.groups()
-    return f"{prefix}{quote * 3}{text}{quote * 3}" if quote in text else string[0]
+    return f"{prefix}{quote * 3}{text}{quote * 3}" if quote in text or "\n" in text else string[0]
 
 
 def _blocks(script: str) -> Iterator[Parsed]:

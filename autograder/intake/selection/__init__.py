@@ -1,0 +1,1 @@
+"""Among all of a student's statements, those that each exercise needs."""
