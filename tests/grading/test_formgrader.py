@@ -15,7 +15,7 @@ SCRIPT = "<img src=x onerror='window.ran=1'><script>window.ran=1</script>"
 
 
 @pytest.fixture
-def formgrader(toy, tmp_path):
+def server(toy, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     folders = dict.fromkeys(
@@ -23,20 +23,20 @@ def formgrader(toy, tmp_path):
     )
     options = f"--ip=127.0.0.1 --port={port} --allow-root --IdentityProvider.token=sample".split()
     command = [sys.executable, "-m", "jupyter_server", *options]
-    with subprocess.Popen(command, cwd=toy.course.root, env=os.environ | folders) as server:
+    with subprocess.Popen(command, cwd=toy.course.root, env=os.environ | folders) as jupyter:
         try:
             while True:
-                assert server.poll() is None
+                assert jupyter.poll() is None
                 with socket.socket() as probe:
                     if probe.connect_ex(("127.0.0.1", port)) == 0:
                         break
                 time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}/formgrader"
+            yield f"http://127.0.0.1:{port}"
         finally:
-            server.kill()
+            jupyter.kill()
 
 
-def test_a_written_answer_is_marked_and_students_text_stays_text(toy, formgrader, browser):
+def test_a_written_answer_is_marked_and_students_text_stays_text(toy, server, browser):
     notebook = with_cells(toy.samples.completed(total=UNSIGNED, why=f"Since {SCRIPT}"), "own = 1")
     shown = {"text/html": SCRIPT, "application/javascript": "window.ran=1", "text/plain": SCRIPT}
     notebook["cells"][-1]["outputs"] = [
@@ -47,14 +47,14 @@ def test_a_written_answer_is_marked_and_students_text_stays_text(toy, formgrader
     toy.grade("--roster", roster)
 
     page = browser.new_page()
-    page.set_default_timeout(120_000)
-    page.goto(f"{formgrader}/gradebook/sums/sums?token=sample")
+    page.set_default_timeout(60_000)
+    page.goto(f"{server}/api/me?token=sample")  # logs in
+    page.goto(f"{server}/formgrader/gradebook/sums/sums")
     link = page.locator("a", has_text="Submission #1")
     link.wait_for()
     assert page.evaluate("window.ran") is None
-    page.goto(f"{formgrader}/submissions/{link.get_attribute('href').rstrip('/').split('/')[-1]}")
-    page.wait_for_function("window.formgrader?.loaded || window.formgrader?.grades?.loaded")
-    page.wait_for_function("formgrader.comments.loaded")
+    page.goto(server + link.get_attribute("href"))
+    page.wait_for_function("window.formgrader?.grades?.loaded && formgrader.comments.loaded")
     assert "The signs are lost." in page.inner_text("body")
 
     for box, text, record in ("#why", "1.5", "grade"), ("#why-comment", "Say more.", "comment"):
