@@ -11,7 +11,10 @@ from autograder.master import Master
 
 _CANVAS_ITEM = re.compile(r"\((\d+)\)$")
 # Blackboard's "Lab [Total Pts: 100 Score] |4471", Brightspace's "Lab Points Grade <Numeric …>"
-_ITEM_WITH_MAXIMUM = re.compile(r"(?:\[Total Pts: |Points Grade <Numeric MaxPoints:)([\d.,]+).*")
+_ITEM_WITH_MAXIMUM = re.compile(
+    r"(?:\[Total[ _]Pts:|Points[ _]Grade[ _]<Numeric[ _]Max[ _]?Points:)[ _]?([\d.,]+).*",
+    re.IGNORECASE,
+)
 _MOODLE_GRADE = ("grade", "bewertung", "note", "calificacion")
 _MOODLE_MAXIMUM = ("maximumgrade", "bestwertung", "notemaximale", "calificacionmaxima")
 

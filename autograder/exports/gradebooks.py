@@ -43,6 +43,9 @@ def filled(standings: Standings, roster: Roster, wanted: str | None) -> Export:
         warnings.append(f"{len(excused)} excused in the sheet, and left so: {some_of(excused)}.")
     if cleared:
         warnings.append(f"{len(cleared)} had a grade in the sheet, now blank: {some_of(cleared)}.")
+    if roster.kind == "canvas" and (times := roster.columns.get("submitted")) is not None:
+        rows = [cells[:times] + cells[times + 1 :] for cells in rows]
+        warnings.append(f"Left out '{sheet.header[times]}', which Canvas would make an assignment.")
     return replace(sheet, rows=rows).as_text(), warnings
 
 

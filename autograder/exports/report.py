@@ -38,6 +38,7 @@ def render_report(standings: Standings, destination: Path) -> str:
         bands=statistics.distribution(results),
         exercises=statistics.exercise_rows(results, master.exercises),
         mistakes=statistics.common_mistakes(results),
+        unexplained=statistics.unexplained(results),
         attention=statistics.attention(standings),
         unclaimed=[file.relative_to(course.root) for file in unclaimed if file.is_file()],
         feedback_link=feedback_link,

@@ -20,6 +20,10 @@ class ExerciseRow:
     mean: float
     points: float
 
+    @property
+    def students(self) -> int:
+        return self.passed + self.failed + self.not_attempted
+
 
 @dataclass(frozen=True)
 class CommonMistake:
@@ -63,6 +67,12 @@ def common_mistakes(results: list[Result]) -> list[CommonMistake]:
     return sorted(found, key=lambda mistake: (-mistake.students, mistake.finding.id))
 
 
+def unexplained(results: list[Result]) -> int:
+    """How many failed answers show no known mistake."""
+    parts = (part for result in results for part in result.exercises.values())
+    return sum(part.status == "failed" and not part.findings for part in parts)
+
+
 def attention(standings: Standings) -> dict[str, list[tuple[Standing, str]]]:
     """Who needs the instructor and why, under headings with the most pressing first."""
     groups: dict[str, list[tuple[Standing, str]]] = {
@@ -85,6 +95,6 @@ def attention(standings: Standings) -> dict[str, list[tuple[Standing, str]]]:
         if one.lateness.days:
             late.append((one, one.lateness.note))
         elif one.lateness.doubt and receipt and receipt.late:
-            late.append((one, f"No penalty, as {one.lateness.doubt}."))
+            groups.setdefault(f"Not penalised, as {one.lateness.doubt}", []).append((one, ""))
     low.sort(key=lambda entry: entry[0].result.automatic_score)
     return {title: entries for title, entries in groups.items() if entries}

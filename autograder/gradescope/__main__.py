@@ -20,7 +20,7 @@ from autograder.sandbox.limits import Limits
 from autograder.sections import book_url
 
 # What is left of Gradescope's 768 MB once the grader and the sandbox have their libraries.
-_LIMITS = Limits(memory_mb=200)
+_LIMITS = Limits(memory_mb=256)
 
 
 def grade(root: Path) -> Outcome:

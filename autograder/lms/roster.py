@@ -142,6 +142,8 @@ def _person(sheet: Sheet, row: int, columns: dict[str, int]) -> Person:
 
 
 def _is_somebody(person: Person) -> bool:
+    if person.name == "Student, Test" and "canvas" in person.ids and "number" not in person.ids:
+        return False  # the account behind Canvas's Student View
     return not _NOT_PEOPLE.issuperset(
         map(heading, [person.name, person.email, *person.ids.values()])
     )

@@ -125,6 +125,16 @@ def test_the_maximum_is_found_with_the_columns_in_any_order(graded):
     assert rows_of(export(graded, "canvas", roster=rows))[3][1] == "80"
 
 
+@pytest.mark.parametrize("spell", [str, str.upper, lambda title: title.lower().replace(" ", "_")])
+@pytest.mark.parametrize(
+    "suffix", ["[Total Pts: 50 Score] |4471", "Points Grade <Numeric MaxPoints:50>"]
+)
+def test_a_maximum_in_the_title_is_read_in_any_case(graded_once, desk, suffix, spell):
+    roster = desk.roster([["Username", spell(f"Lab {suffix}")], ["asample", ""]])
+    done = autograder(graded_once, "export", "baseline", "--roster", roster, "--column", "Lab")
+    assert rows_of(done)[1] == ["asample", "40"]
+
+
 def test_a_translated_worksheet(graded):
     sheet = (
         "ID;Vollständiger Name;Status;Bewertung;Bestwertung;Zuletzt geändert (Abgabe)\n"

@@ -61,6 +61,21 @@ def test_the_penalty_follows_what_holds_at_export(graded):
     assert "no due date" in due("--remove")
 
 
+def test_times_added_to_a_canvas_gradebook_count_and_are_not_uploaded(graded):
+    autograder(graded.course, "due", "baseline", "2027-02-03", "--zone=UTC", "--per-day=10")
+    plain = "Student,ID,Section,Baseline (1)\nZ,4103,A,{}\n"
+    timed = graded.roster("Student,ID,Section,Baseline (1),Submitted\nZ,4103,A,,2027-02-05 10:00\n")
+
+    def export(roster):
+        return autograder(
+            graded.course, "export", "baseline", "--format=canvas", "--roster", roster
+        )
+
+    assert export(timed).stdout == plain.format("6")
+    graded.take(roster=timed.read_text())  # as `grade` does, which remembers the times
+    assert export(graded.roster(plain.format(""))).stdout == plain.format("6")
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -28,6 +28,7 @@ def test_the_report_in_a_browser(graded, browser, width):
     assert totals == "4 graded 1 to review 2 missing 7 median, of 10"
     assert "50% 2 passed, 2 failed, 0 not attempted" in page.inner_text("#exercises")
     assert "You counted the label 1" in page.inner_text("#mistakes")
+    assert "explain 2 of the 2 failed answers" in page.inner_text("main")
     book = (graded.course.root / "_build/html/five-detector.html").as_uri()
     assert page.locator("#mistakes a").evaluate("a => a.href") == f"{book}#never-five-baseline"
     assert "Canvas marked the work late" in page.inner_text("main")

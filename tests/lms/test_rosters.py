@@ -56,6 +56,7 @@ def test_variants(desk, system, variant):
         ("id,first_name,last_name,email\na,A,S,a@x.edu", Person("A S", "a@x.edu", {"label": "a"})),
         ("LastName,FirstName,ID,Section\nS,A,41,X", Person("A S", ids={"canvas": "41"})),
         ("Student,ID,Section\nA S,41,X\nA S,41,Y", Person("A S", ids={"canvas": "41"})),
+        ('Student,ID,Section\nA S,41,X\n"Student, Test",9,X', Person("A S", ids={"canvas": "41"})),
         (
             "ID;Vollständiger Name;Status;Bewertung;Bestwertung;Zuletzt geändert (Abgabe)\n"
             "Teilnehmer/in5501;A S;;;100,00;-",
