@@ -14,6 +14,7 @@ import tempfile
 
 import msgspec
 
+from autograder.sandbox.libraries import IMPORTS
 from autograder.sandbox.messages import Setup
 from autograder.sandbox.serving import serve
 
@@ -34,11 +35,14 @@ def fork_on_request(control: socket.socket, setup: Setup) -> None:
     from autograder.sandbox.confinement import Confinement
 
     confinement = Confinement(setup)
-    gc.freeze()  # a collection would write to every object, and so copy every page
     while True:
-        scratch, descriptors, _, _ = socket.recv_fds(control, 4096, 1)
+        request, descriptors, _, _ = socket.recv_fds(control, 8192, 1)
         if not descriptors:
             return
+        scratch, libraries = msgspec.msgpack.decode(request)
+        for name in set(libraries) - sys.modules.keys():
+            exec(IMPORTS[name], {})
+        gc.freeze()  # a collection would write to every object, and so copy every page
         with socket.socket(fileno=descriptors[0]) as channel:
             if (pid := os.fork()) == 0:
                 try:

@@ -15,7 +15,7 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from autograder.sandbox import messages
+from autograder.sandbox import libraries, messages
 from autograder.sandbox.launching import Child, Forker, Spawner
 from autograder.sandbox.limits import Limits, Watchdog
 from autograder.sandbox.messages import BadReply, Order, Reply, Setup
@@ -47,6 +47,7 @@ class Sandbox:
         self._folder.chmod(0o711)
         self._scratch = self._folder
         self._child: Child | None = None
+        self._libraries: set[str] = set()
         specs = filter(None, map(importlib.util.find_spec, _OWN_PACKAGES))
         installed = [path for spec in specs for path in spec.submodule_search_locations or ()]
         setup = Setup(
@@ -65,6 +66,7 @@ class Sandbox:
         self.close()
 
     def run(self, order: Order) -> Reply:
+        self._libraries |= libraries.wanted_by(order)
         child = self._child or self._start()
         reply, problem = None, ""
         with Watchdog(child.process, self._scratch, self.limits) as watchdog:
@@ -115,7 +117,7 @@ class Sandbox:
     def _start(self) -> Child:
         try:
             self._scratch = Path(tempfile.mkdtemp(dir=self._folder))
-            self._child = self._launcher.start(self._scratch)
+            self._child = self._launcher.start(self._scratch, sorted(self._libraries))
             messages.receive(self._child.replies)  # "ready", sent before any student's code runs
         except (EOFError, OSError, psutil.Error) as error:
             self.restart()

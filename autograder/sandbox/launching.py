@@ -44,10 +44,11 @@ class Forker:
                 start_new_session=True,
             )
 
-    def start(self, scratch: Path) -> Child:
+    def start(self, scratch: Path, libraries: list[str]) -> Child:
         ours, theirs = socket.socketpair()
         with ours, theirs:
-            socket.send_fds(self._control, [os.fsencode(scratch)], [theirs.fileno()])
+            request = msgspec.msgpack.encode((os.fsencode(scratch), libraries))
+            socket.send_fds(self._control, [request], [theirs.fileno()])
             process = psutil.Process(self._number())
             return Child(process, ours.makefile("wb"), ours.makefile("rb"), self._end)
 
@@ -72,7 +73,7 @@ class Spawner:
     def __init__(self, setup: Setup, folder: Path) -> None:
         self._setup = setup
 
-    def start(self, scratch: Path) -> Child:
+    def start(self, scratch: Path, libraries: list[str]) -> Child:
         started = subprocess.Popen(
             _command(self._setup),
             stdin=subprocess.PIPE,

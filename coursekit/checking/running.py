@@ -51,7 +51,10 @@ def crash_of(error: BaseException) -> Crash:
     types = tuple(kind.__name__ for kind in type(error).__mro__[:-2])
     if isinstance(error, RuntimeError) and "can't allocate memory" in str(error):
         types = ("MemoryError", *types)  # torch's way of saying it
-    message = readable(traceback.format_exception_only(error)[0].partition(": ")[2].strip(), 400)
+    message = traceback.format_exception_only(error)[0].partition(": ")[2].strip()
+    if "Traceback (most recent call last)" in message:  # scikit-learn's, when every fit fails
+        message = message.splitlines()[-1]
+    message = readable(message, 400)
     own = [
         (frame.f_code, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
