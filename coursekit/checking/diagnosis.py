@@ -55,7 +55,10 @@ def diagnose(cases: Sequence[Case], outcomes: Sequence[Outcome], catalogue: Cata
         if share and not share & explained:
             named += suspect.ids
             explained |= share
-    return Diagnosis(tuple(dict.fromkeys(named)), explained == set(evidence.failed))
+    unexplained = set(evidence.failed) - explained
+    if sum(not outcomes[i].crash for i in unexplained) > 2 * len(explained):
+        return Diagnosis((), False)  # among so many wrong values, a few agree with some mistake
+    return Diagnosis(tuple(dict.fromkeys(named)), not unexplained)
 
 
 def is_constant(outcomes: Sequence[Outcome]) -> bool:

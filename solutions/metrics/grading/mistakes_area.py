@@ -42,8 +42,8 @@ def _(y_true: NDArray, scores: NDArray) -> Any:
 
 @mistake("roc-starts-at-one", AUC, see="roc-curve")
 def _(y_true: NDArray, scores: NDArray) -> Any:
-    """Your first point comes from a threshold of 1, which is not above every score. Scores can be
-    any real numbers, but the curve always starts at (0, 0)."""
+    """Your curve starts from a threshold of 1, which is not above every score. Scores can be of any
+    size, but the first trapezoid always starts at (0, 0)."""
     return sweep(y_true, scores, np.r_[np.unique(scores), 1]).roc_auc(slice(1, None))
 
 
@@ -97,6 +97,20 @@ for step in 0, -1:
         return after the loop."""
         fpr, tpr = sweep(y_true, scores).roc_points()
         return (np.diff(fpr) * (tpr[:-1] + tpr[1:]) / 2)[step]
+
+
+@mistake("steps-not-summed", AUC)
+def _(y_true: NDArray, scores: NDArray) -> Any:
+    """You return the area of every step. Add them up."""
+    fpr, tpr = sweep(y_true, scores).roc_points()
+    return np.diff(fpr) * (tpr[:-1] + tpr[1:]) / 2
+
+
+@mistake("inputs-as-curve", AUC)
+def _(y_true: NDArray, scores: NDArray) -> Any:
+    """You treat the labels and the scores as the points of a curve. Get the ROC curve's points from
+    them first."""
+    return np.trapezoid(y_true, scores)
 
 
 @mistake("first-step-wraps-round", AUC)

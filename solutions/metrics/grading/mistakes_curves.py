@@ -40,8 +40,8 @@ for steps in 10, 11, 20, 21, 50, 100, 101, 200, 1000, 1001:
 
     @sweep_mistake("threshold-grid", *affected)
     def _(y_true: NDArray, scores: NDArray, steps: int = steps) -> Sweep:
-        """Your thresholds are evenly spaced numbers. However fine, a grid can step over scores and
-        lands between the same two many times. The thresholds are the distinct scores themselves."""
+        """You try a fixed number of thresholds, such as an evenly spaced grid. However fine, it can
+        step over scores. The thresholds are the distinct scores themselves, each one once."""
         return sweep(y_true, scores, np.linspace(0, 1, steps))
 
     @sweep_mistake("threshold-grid", *affected)
@@ -65,14 +65,14 @@ for most in 50, 100:
         distinct = np.unique(scores)
         return sweep(y_true, scores, distinct[:: max(1, len(distinct) // most)])
 
-    @sweep_mistake("thresholds-thinned")
+    @sweep_mistake("thresholds-thinned", PR_CURVE, THRESHOLD, ROC)
     def _(y_true: NDArray, scores: NDArray, most: int = most) -> Sweep:
         distinct = np.unique(scores)
         kept = np.linspace(0, len(distinct) - 1, min(most, len(distinct))).astype(int)
         return sweep(y_true, scores, distinct[kept])
 
 
-for stride in 2, 5, 10, 100:
+for stride in 2, 5, 10:
 
     @sweep_mistake("thresholds-thinned")
     def _(y_true: NDArray, scores: NDArray, stride: int = stride) -> Sweep:
@@ -150,6 +150,22 @@ def _(y_true: NDArray, scores: NDArray) -> Sweep:
     return sweep(y_true, scores, passes=np.less_equal)
 
 
+@sweep_mistake("equal-scores-only", PR_CURVE, THRESHOLD, ROC, see="threshold-rule")
+def _(y_true: NDArray, scores: NDArray) -> Sweep:
+    """At each threshold, only the rows with exactly that score are positive. So are all the rows
+    with a higher one."""
+    return sweep(y_true, scores, passes=np.equal)
+
+
+for start in [], [0]:
+
+    @mistake("appended-values-lost", PR_CURVE, ROC)
+    def _(right: Callable, y_true: NDArray, scores: NDArray, start: list = start) -> Any:
+        """Your first two arrays never grow. Unlike a list's `append`, `np.append` leaves its array
+        as it is and returns a new one."""
+        return start, start, *right(y_true, scores)[2:]
+
+
 @sweep_mistake("tilde-on-integers")
 def _(y_true: NDArray, scores: NDArray) -> Sweep:
     """It works for bool labels but not for 0/1, just as when `~` is applied to integers. There it
@@ -217,7 +233,7 @@ def _(right: Callable, *inputs: Any) -> Any:
 
 for digits in 2, 3, 4, 5:
 
-    @mistake("result-rounded", *RATES, PR_CURVE, ROC, AUC)
+    @mistake("result-rounded", *RATES, *CURVES)
     def _(right: Callable, *inputs: Any, digits: int = digits) -> Any:
         """Your result is the right one, rounded. Return it in full, and round only when you
         print."""

@@ -83,6 +83,12 @@ def _(right: Callable, estimator: BaseEstimator, X: NDArray, y: NDArray, num_fol
     return right(estimator, X, y, num_folds)[order][order]
 
 
+@mistake("extra-axis", OUT_OF_FOLD)
+def _(right: Callable, *inputs: Any) -> Any:
+    """The scores are right but stand in a column of shape `(n, 1)`. Return shape `(n,)`."""
+    return np.reshape(right(*inputs), (-1, 1))
+
+
 @mistake("scores-by-fold", OUT_OF_FOLD)
 def _(right: Callable, estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
     """You return a separate array for each fold. The result is one array, with a score for every
@@ -120,6 +126,19 @@ def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> A
     """Your scores come from a model fitted on all the rows, so it has seen every row that it
     scores. Fit on the other folds only."""
     return clone(estimator).fit(X, y).decision_function(X)
+
+
+for mean in True, False:
+
+    @mistake("every-model-scores-every-row", OUT_OF_FOLD)
+    def _(
+        estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3, *, mean: bool = mean
+    ) -> Any:
+        """Each model scores all the rows, most of which it was fitted on. It may score only the
+        fold that it has not seen."""
+        splits = StratifiedKFold(num_folds).split(X, y)
+        scores = [clone(estimator).fit(X[rows], y[rows]).decision_function(X) for rows, _ in splits]
+        return np.mean(scores, axis=0) if mean else scores[-1]
 
 
 @mistake("trained-on-held-out-fold", OUT_OF_FOLD)

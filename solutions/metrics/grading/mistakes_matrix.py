@@ -22,7 +22,7 @@ def cells(y_true: NDArray, y_pred: NDArray) -> list[int]:
 def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
     """FP and FN have changed places, so your matrix is the transpose of the right one. Rows are
     true classes: a false positive is truly negative, and belongs in the first row."""
-    return right(y_pred, y_true)
+    return np.transpose(right(y_true, y_pred))
 
 
 @mistake("positives-first", CONFUSION)
@@ -77,8 +77,8 @@ for length in len, lambda mask: len(np.where(mask)):
 
     @mistake("length-for-count", CONFUSION)
     def _(y_true: NDArray, y_pred: NDArray, length: Callable = length) -> Any:
-        """All four cells are equal, as when `len` does the counting. The length of a bool array
-        includes its `False` entries, and `np.where` gives a tuple of length 1. Add up the `True`s."""
+        """All four cells are equal, as when `len` does the counting. A bool array's length
+        includes its `False`s, and `np.where` gives a tuple of length 1. Add up the `True`s."""
         return np.full((2, 2), length(y_true == y_pred))
 
 
@@ -91,13 +91,29 @@ def _(y_true: NDArray, y_pred: NDArray) -> Any:
 
 @mistake("shares-not-counts", CONFUSION)
 def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
-    """Your cells are shares of all the rows. A confusion matrix holds the counts themselves."""
+    """Your cells are shares. A confusion matrix holds the counts themselves."""
     return right(y_true, y_pred) / len(y_true)
+
+
+for axis in 0, 1:
+
+    @mistake("shares-not-counts", CONFUSION)
+    def _(y_true: NDArray, y_pred: NDArray, axis: int = axis) -> Any:
+        matrix = np.reshape(cells(y_true, y_pred), (2, 2))
+        return matrix / matrix.sum(axis, keepdims=True)
+
+
+@mistake("true-negatives-as-hits", CONFUSION)
+def _(y_true: NDArray, y_pred: NDArray) -> Any:
+    """Your TP counts every row on which label and prediction agree, true negatives included. A true
+    positive must also be positive."""
+    tn, fp, fn, tp = cells(y_true, y_pred)
+    return [[tn, fp], [fn, tn + tp]]
 
 
 @mistake("absent-class-dropped", CONFUSION)
 def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
-    """When a class does not occur, your matrix loses its row or column. Its size must not depend
+    """When a class does not occur, your matrix loses its row or column. The layout must not depend
     on the labels: an absent class keeps its place and gets zeros."""
     present = np.union1d(y_true, y_pred).astype(int)
     return right(y_true, y_pred)[np.ix_(present, present)]
@@ -134,6 +150,11 @@ for classes_of in np.union1d, lambda y_true, y_pred: np.unique(y_true):
 def _(y_true: NDArray, y_pred: NDArray) -> Any:
     _, positions = np.unique([y_true, y_pred], return_inverse=True)
     return np.reshape(cells(*positions.reshape(2, -1)), (2, 2))
+
+
+@mistake("absent-class-dropped", CONFUSION)
+def _(y_true: NDArray, y_pred: NDArray) -> Any:
+    return np.histogram2d(1 * y_true, 1 * y_pred, bins=2)[0]
 
 
 for count in np.sum, np.count_nonzero:
@@ -204,8 +225,8 @@ def _(y_true: NDArray, y_pred: NDArray) -> Any:
 
 @mistake("bool-arithmetic", CONFUSION)
 def _(y_true: NDArray, y_pred: NDArray) -> Any:
-    """It works for 0/1 labels but not for bools, just as when the two arrays are added,
-    subtracted or multiplied with `@`. For NumPy's bools `True + True` is `True`, not 2, and `-` is an error."""
+    """It works for 0/1 labels but not for bools, as when the labels are used as numbers. For
+    NumPy's bools `True + True` is `True`, not 2, also within `@`, and `-` is an error."""
     return [
         [np.sum(y_true + y_pred == 0), np.sum(y_pred > y_true)],
         [np.sum(y_pred < y_true), np.sum(y_true + y_pred == 2)],
@@ -226,7 +247,7 @@ def _(y_true: NDArray, y_pred: NDArray) -> Any:
 @mistake("nothing-counted", CONFUSION)
 def _(y_true: NDArray, y_pred: NDArray) -> Any:
     """Your conditions never hold, so the rows are counted nowhere, or all in the last `else`. If
-    you test labels with `is True`, note that a NumPy bool is another object than Python's `True`."""
+    you test with `is True`, note that a NumPy bool is another object than Python's `True`."""
     return np.zeros((2, 2), int)
 
 

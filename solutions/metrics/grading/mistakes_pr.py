@@ -38,6 +38,14 @@ def _(y_true: NDArray, scores: NDArray) -> Sweep:
     return sweep(y_true, scores, np.unique(scores[scores >= scores[y_true == 1].min()]))
 
 
+@sweep_mistake("thresholds-between-scores", PR_CURVE, THRESHOLD)
+def _(y_true: NDArray, scores: NDArray) -> Sweep:
+    """Your thresholds lie between the scores, as midpoints or percentiles do. Here the thresholds
+    are the distinct scores themselves."""
+    distinct = np.unique(scores)
+    return sweep(y_true, scores, (distinct[1:] + distinct[:-1]) / 2)
+
+
 @sweep_mistake("positive-scores-only", PR_CURVE, THRESHOLD)
 def _(y_true: NDArray, scores: NDArray) -> Sweep:
     """Only the scores of the positive rows are tried as thresholds. Every distinct score is one,
@@ -147,10 +155,15 @@ for reversed_parts in (0, 1), (2,):
 
     @mistake("arrays-out-of-step", PR_CURVE)
     def _(y_true: NDArray, scores: NDArray, parts: tuple = reversed_parts) -> Any:
-        """Your thresholds run in one direction and your precisions and recalls in the other. Entry
+        """Your three arrays are reversed or sorted separately, so they no longer line up. Entry
         `i` of all three must describe the same threshold, and the thresholds ascend."""
         curve = sweep(y_true, scores).pr_curve()
         return [values[::-1] if i in parts else values for i, values in enumerate(curve)]
+
+
+@mistake("arrays-out-of-step", PR_CURVE)
+def _(y_true: NDArray, scores: NDArray) -> Any:
+    return np.sort(sweep(y_true, scores).pr_curve())
 
 
 @mistake("thresholds-not-returned", PR_CURVE)

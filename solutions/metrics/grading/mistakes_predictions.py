@@ -76,6 +76,24 @@ def _(right: Callable, scores: NDArray, threshold: float) -> Any:
     return np.where(right(scores, threshold), 1, -1)
 
 
+@mistake("negative-is-minus-one", PREDICT)
+def _(scores: NDArray, threshold: float) -> Any:
+    return np.sign(scores - threshold)
+
+
+@mistake("scores-kept", PREDICT)
+def _(right: Callable, scores: NDArray, threshold: float) -> Any:
+    """The positive rows keep their scores. A prediction is only a yes or a no."""
+    return scores * right(scores, threshold)
+
+
+@mistake("scores-squashed", PREDICT)
+def _(right: Callable, scores: NDArray, threshold: float) -> Any:
+    """You pass the scores through a sigmoid first. The threshold is in the same units as the
+    scores, so compare them as they are."""
+    return right(1 / (1 + np.exp(-scores)), threshold)
+
+
 @mistake("sign-dropped", PREDICT)
 def _(right: Callable, scores: NDArray, threshold: float) -> Any:
     """You compare the sizes of the scores, without their signs. A very negative score is a

@@ -117,6 +117,32 @@ def _(y_true: NDArray, y_pred: NDArray) -> Any:
     return np.mean(y_true == y_pred)
 
 
+for exercise, axis in (PRECISION, 0), (RECALL, 1):
+    for combine in np.array, np.mean:
+
+        @mistake("both-classes-measured", exercise)
+        def _(*labels: NDArray, axis: int = axis, combine: Callable = combine) -> Any:
+            """You work out the measure for both classes, and return the two or their mean. It is
+            wanted for the positive class alone."""
+            matrix = np.reshape(cells(*labels), (2, 2))
+            return combine(matrix.diagonal() / matrix.sum(axis))
+
+
+@mistake("hits-not-checked", RECALL)
+def _(y_true: NDArray, y_pred: NDArray) -> Any:
+    """Your numerator counts every positive prediction, so the result can pass 1. A row is found
+    only if it is predicted positive *and* is truly positive."""
+    return ratio(y_pred.sum(), y_true.sum())
+
+
+for rows in slice(1, None), slice(-1):
+
+    @mistake("row-skipped", *RATES)
+    def _(right: Callable, y_true: NDArray, y_pred: NDArray, rows: slice = rows) -> Any:
+        """The first or the last row is not counted. Check the ends of your loop's range."""
+        return right(y_true[rows], y_pred[rows])
+
+
 @mistake("divided-by-all-rows", PRECISION, RECALL)
 def _(y_true: NDArray, y_pred: NDArray) -> Any:
     """You divide the true positives by the number of all rows. The denominator is one row or one
@@ -138,6 +164,11 @@ for exercise, side in (PRECISION, 1), (RECALL, 0):
         includes the true positives too."""
         hits = cells(*labels)[3]
         return ratio(hits, labels[side].sum() - hits)
+
+    @mistake("divided-by-errors-only", exercise)
+    def _(y_true: NDArray, y_pred: NDArray) -> Any:
+        _, fp, fn, tp = cells(y_true, y_pred)
+        return ratio(tp, fp + fn)
 
     @mistake("errors-on-top", exercise)
     def _(*labels: NDArray, side: int = side) -> Any:
@@ -208,6 +239,14 @@ def _(y_true: NDArray, y_pred: NDArray) -> Any:
     """This is the geometric mean of precision and recall, the root of their product. F1 is their
     harmonic mean."""
     return np.sqrt(np.prod(both_rates(y_true, y_pred)))
+
+
+for factor in 1, 2:
+
+    @mistake("f1-not-divided", F1)
+    def _(y_true: NDArray, y_pred: NDArray, factor: int = factor) -> Any:
+        """You multiply precision by recall, but do not divide by their sum."""
+        return factor * np.prod(both_rates(y_true, y_pred))
 
 
 @mistake("f1-halved", F1)

@@ -49,9 +49,23 @@ for before, after in ([], [1]), ([0], []), ([0], [1]):
 
 @mistake("roc-starts-at-one", ROC)
 def _(y_true: NDArray, scores: NDArray) -> Any:
-    """Your first point comes from a threshold of 1, which is not above every score. Scores can be
-    any real numbers, but the curve always starts at (0, 0)."""
+    """Your first point comes from a fixed threshold, such as 1, which is not above every score.
+    Scores can be of any size, but the curve always starts at (0, 0)."""
     return sweep(y_true, scores, np.r_[np.unique(scores), 1]).roc_points()[:, 1:]
+
+
+for cut in 0, 0.5:
+
+    @mistake("hard-labels-as-scores", ROC)
+    def _(y_true: NDArray, scores: NDArray, cut: float = cut) -> Any:
+        return np.c_[sweep(y_true, scores, np.array([cut]), np.greater).roc_points(), [1, 1]]
+
+
+@mistake("counts-carried-over", ROC)
+def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
+    """Each threshold adds its counts to those of the thresholds before it, so a row is counted
+    again and again, and your rates pass 1."""
+    return [np.cumsum(rates) for rates in right(y_true, scores)]
 
 
 @mistake("roc-reversed", ROC)

@@ -77,6 +77,13 @@ def _(labels: NDArray, digit: int) -> Any:
     return labels.astype(int) >= digit
 
 
+@mistake("overwritten-in-two-steps", TARGET)
+def _(labels: NDArray, digit: int) -> Any:
+    """The label 1 is always marked, as when you first write 1 over the matches and then 0 over all
+    that is not 1. One comparison gives the whole answer."""
+    return np.isin(labels.astype(int), [digit, 1])
+
+
 @mistake("matches-only", TARGET)
 def _(right: Callable, labels: NDArray, digit: int) -> Any:
     """You return only the matches, or their positions. The target needs one yes or no for every

@@ -79,7 +79,7 @@ def _(y_true: NDArray, scores: NDArray, target: float) -> Any:
 @mistake("precision-assumed-sorted", THRESHOLD)
 def _(y_true: NDArray, scores: NDArray, target: float) -> Any:
     """Your search assumes that precision only rises with the threshold, as a binary search does, or
-    a loop that stops at the first shortfall. Precision can dip and recover: look at every one."""
+    a test of the last one alone. Precision can dip and recover: look at every threshold."""
     precisions, _, thresholds, _ = candidates(y_true, scores, target)
     return thresholds[np.searchsorted(precisions, target)]
 
@@ -94,6 +94,14 @@ def _(y_true: NDArray, scores: NDArray, target: float) -> Any:
 def _(y_true: NDArray, scores: NDArray, target: float) -> Any:
     precisions, _, thresholds = sweep(y_true, scores).pr_curve()
     return thresholds[np.logical_and.accumulate(precisions[::-1] >= target)[::-1]].min()
+
+
+@mistake("precision-assumed-sorted", THRESHOLD)
+def _(y_true: NDArray, scores: NDArray, target: float) -> Any:
+    precisions, _, thresholds, reaching = candidates(y_true, scores, target)
+    if precisions[-1] < target:
+        raise ValueError("no threshold")
+    return thresholds[reaching[0]]
 
 
 @mistake("recall-targeted", THRESHOLD)
@@ -152,11 +160,45 @@ def _(y_true: NDArray, scores: NDArray, target: float) -> Any:
     return candidates(y_true, scores, target)[3][0]
 
 
+for parts in (2, 0), (2, 0, 1):
+
+    @mistake("more-than-the-threshold", THRESHOLD)
+    def _(y_true: NDArray, scores: NDArray, target: float, parts: tuple = parts) -> Any:
+        """You return the precision along with the threshold. Return the threshold alone."""
+        *curve, reaching = candidates(y_true, scores, target)
+        return [curve[part][reaching[0]] for part in parts]
+
+
 @mistake("position-in-unsorted-scores", THRESHOLD)
 def _(y_true: NDArray, scores: NDArray, target: float) -> Any:
     """You find the right position on the curve, but look it up in `scores`. Positions on the curve
     belong to its thresholds, which are sorted and distinct."""
     return scores[candidates(y_true, scores, target)[3][0]]
+
+
+for step in -1, 1:
+
+    @mistake("neighbouring-threshold", THRESHOLD)
+    def _(y_true: NDArray, scores: NDArray, target: float, step: int = step) -> Any:
+        """You return the threshold next to the right one. Position `i` of the precisions belongs to
+        position `i` of the thresholds, with no shift."""
+        _, _, thresholds, reaching = candidates(y_true, scores, target)
+        return thresholds[reaching[0] + step]
+
+
+@mistake("end-threshold-lost", THRESHOLD)
+def _(y_true: NDArray, scores: NDArray, target: float) -> Any:
+    """The highest score is never tried. scikit-learn's curve has an extra last entry to cut off,
+    but yours has none."""
+    return sweep(y_true, scores, np.unique(scores)[:-1]).threshold_for_precision(target)
+
+
+@mistake("first-in-row-order", THRESHOLD)
+def _(y_true: NDArray, scores: NDArray, target: float) -> Any:
+    """You try the scores in the order of the rows and stop at the first that qualifies. That is the
+    lowest only if you sort them first."""
+    _, _, thresholds, reaching = candidates(y_true, scores, target)
+    return scores[np.isin(scores, thresholds[reaching])][0]
 
 
 @mistake("all-thresholds-returned", THRESHOLD)

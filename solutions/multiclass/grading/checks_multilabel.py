@@ -91,7 +91,7 @@ def any_number_of_labels(rng: Generator, size: int) -> Call:
 @MULTILABEL_F1.check(sizes=(1, 2))
 def zero_one_labels(rng: Generator, size: int) -> Call:
     """It is right for labels given as 0 and 1."""
-    return Call(**columns(rng, 2, dtype=int), average="macro")
+    return Call(**columns(rng, 2, dtype=int), average="weighted" if size == 3 else "macro")
 
 
 @MULTILABEL_F1.check(2, sizes=(1, 2, 3))

@@ -13,10 +13,14 @@ from .checks_multilabel import MULTILABEL_F1, TARGETS
 from .checks_scaling import SCALED_CV
 from .checks_voting import ONE_VS_ONE, ONE_VS_REST
 
+# In `error_rates`, a `None` has a likelier cause, with an entry of its own.
+RETURNING = ONE_VS_REST, ONE_VS_ONE, SCALED_CV, CONFUSION, TARGETS, MULTILABEL_F1
 
-@mistake("returns-nothing", ONE_VS_REST, ONE_VS_ONE, SCALED_CV, CONFUSION, TARGETS, MULTILABEL_F1)
+
+@mistake("returns-nothing", *RETURNING)
 def _(*inputs: Any) -> None:
-    """Your function hands nothing back. Computing or printing a result does not return it."""
+    """It hands nothing back, at least on some inputs. Computing or printing a result does not
+    return it: every way through the function needs a `return`."""
 
 
 @mistake("and-on-arrays", CONFUSION, TARGETS, MULTILABEL_F1, error="truth value of an array")

@@ -80,6 +80,24 @@ def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     return counted(y_true, y_pred, 10)
 
 
+@mistake("one-class-too-many", CONFUSION)
+def _(right: Callable, y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
+    """Your matrix has a row and a column too many. The classes go from 0 to `num_classes - 1`."""
+    return right(y_true, y_pred, num_classes + 1)
+
+
+@mistake("class-zero-skipped", CONFUSION)
+def _(right: Callable, y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
+    """Your first row and first column stay empty. The classes start at 0."""
+    return np.pad(np.array(right(y_true, y_pred, num_classes))[1:, 1:], (1, 0))
+
+
+@mistake("matrix-flat", CONFUSION)
+def _(right: Callable, y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
+    """The counts are right but stand in one long row. Give each true class a row of its own."""
+    return np.ravel(right(y_true, y_pred, num_classes))
+
+
 @mistake("classes-counted-from-one", CONFUSION)
 def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
     """Every count stands one row and one column too early, and class 0 wraps round to the end. The
@@ -304,10 +322,22 @@ for blank in off_diagonal, lambda rates: rates:
 
     @mistake("empty-row-nan", ERROR_RATES)
     def _(right: Callable, confusion: NDArray, blank: Callable = blank) -> Any:
-        """A row with no counts becomes `nan`, because it is 0/0. It should stay all zero: deal with
-        the sums that are 0 before you divide."""
+        """A row with no counts is 0/0, which is no number. It should stay all zero: deal with the
+        sums that are 0 before you divide."""
         empty = row_sums(confusion) == 0
         return right(confusion) + blank(np.where(empty, np.nan, np.zeros(confusion.shape)))
+
+
+@mistake("empty-row-nan", ERROR_RATES, error="ZeroDivisionError")
+def _(right: Callable, confusion: NDArray) -> Any:
+    return right(confusion) + 0 / int(row_sums(confusion).min())
+
+
+@mistake("empty-row-zeroes-all", ERROR_RATES)
+def _(right: Callable, confusion: NDArray) -> Any:
+    """One empty row makes your whole result zero. Only that row is zero; the others have their
+    rates."""
+    return np.multiply(right(confusion), row_sums(confusion).all())
 
 
 @mistake("diagonal-zeroed-first", ERROR_RATES)

@@ -35,17 +35,27 @@ def _(labels: NDArray) -> Any:
     return np.c_[labels == 7, labels % 2 == 1]
 
 
+for small in np.less, np.less_equal:
+
+    @mistake("small-for-large", TARGETS)
+    def _(labels: NDArray, small: Callable = small) -> Any:
+        """Your first column marks the small digits. It should mark those that are 7 or more."""
+        return np.c_[small(labels, 7), labels % 2 == 1]
+
+
 @mistake("even-for-odd", TARGETS)
 def _(right: Callable, labels: NDArray) -> Any:
     """Your second column marks the even digits. An odd number leaves a remainder of 1."""
     return right(labels) ^ np.array([False, True])
 
 
-@mistake("quotient-for-remainder", TARGETS)
-def _(labels: NDArray) -> Any:
-    """Your second column tests the result of dividing by 2. Whether a number is odd shows in the
-    remainder."""
-    return np.c_[labels >= 7, labels // 2 == 1]
+for divide in np.floor_divide, np.divide:
+
+    @mistake("quotient-for-remainder", TARGETS)
+    def _(labels: NDArray, divide: Callable = divide) -> Any:
+        """Your second column tests the result of dividing by 2. Whether a number is odd shows in
+        the remainder."""
+        return np.c_[labels >= 7, divide(labels, 2) == 1]
 
 
 @mistake("labels-exclude-each-other", TARGETS)
@@ -271,6 +281,31 @@ def _(right: Callable, y_true: NDArray, y_pred: NDArray, average: str = "macro")
     return right(y_true.T, y_pred.T, average)
 
 
+@mistake("averaged-over-rows", MULTILABEL_F1)
+def _(right: Callable, y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
+    rows = slice(y_true.shape[1])
+    return right(y_true[rows].T, y_pred[rows].T, average)
+
+
+for side in 1, 2:
+
+    @mistake("f1-of-one-rate", MULTILABEL_F1, see="f1-score")
+    def _(y_true: NDArray, y_pred: NDArray, average: str = "macro", *, side: int = side) -> Any:
+        """You average each label's precision alone, or its recall alone. F1 combines the two."""
+        totals = counts(y_true, y_pred)
+        return averaged(shares(totals[0], totals[side]), y_true, average)
+
+
+for extra in 1, 1e-2, 1e-3, 1e-4, 1e-5:
+
+    @mistake("denominator-padded", MULTILABEL_F1, see="f1-score")
+    def _(y_true: NDArray, y_pred: NDArray, average: str = "macro", *, extra: float = extra) -> Any:
+        """Your results are too small, as if something were added to a denominator to keep it from
+        zero. That shifts every result. Treat the zero case separately."""
+        hits, support, predicted = counts(y_true, y_pred)
+        return averaged(2 * hits / (support + predicted + extra), y_true, average)
+
+
 @mistake("f1-of-averages", MULTILABEL_F1)
 def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """You average the precisions and the recalls, and then take one F1. The order matters: take
@@ -334,8 +369,15 @@ def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
 
 @mistake("summed-not-averaged", MULTILABEL_F1)
 def _(right: Callable, y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
-    """Your macro average is the sum of the labels' F1 scores. Divide by the number of labels."""
+    """You do not divide the sum of the F1 scores by the number of labels, which is the number of
+    *columns*."""
     return right(y_true, y_pred, average) * (y_true.shape[1] if average == "macro" else 1)
+
+
+@mistake("summed-not-averaged", MULTILABEL_F1)
+def _(right: Callable, y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
+    rows, labels = y_true.shape
+    return right(y_true, y_pred, average) * (labels / rows if average == "macro" else 1)
 
 
 @mistake("true-negatives-as-hits", MULTILABEL_F1, see="f1-score")

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import StandardScaler, normalize
 
 from autograder.checks import mistake
 
@@ -76,6 +76,12 @@ def _(*inputs: Any) -> Any:
     """Your features are squeezed into the range 0 to 1, as `MinMaxScaler` does. The contract asks
     for `StandardScaler`, which uses the mean and the standard deviation."""
     return way.MIN_MAX(*inputs)
+
+
+@mistake("rows-normalised", SCALED_CV)
+def _(*inputs: Any) -> Any:
+    """Each *row* is scaled to length 1, as by `Normalizer`. `StandardScaler` scales columns."""
+    return way.Procedure(scale=lambda rows, by: normalize(rows))(*inputs)
 
 
 @mistake("not-centred", SCALED_CV)
@@ -185,6 +191,12 @@ def _(right: Callable, *inputs: Any) -> Any:
     """You return the mean accuracy. Return one for each fold, so that the caller can see their
     spread too."""
     return np.mean(right(*inputs))
+
+
+@mistake("result-as-dictionary", SCALED_CV)
+def _(right: Callable, *inputs: Any) -> Any:
+    """You return a dictionary, as `cross_validate` does. Return the accuracies alone."""
+    return {"test_score": right(*inputs), "fit_time": None}
 
 
 for kept in 0, -1, slice(1), slice(-1, None):

@@ -117,6 +117,18 @@ def _(scores: NDArray, classes: NDArray) -> Any:
     return [classes[scores[: row + 1].argmax() % len(classes)] for row in range(len(scores))]
 
 
+@mistake("last-class-skipped", ONE_VS_REST)
+def _(right: Callable, scores: NDArray, classes: NDArray) -> Any:
+    """The last class never wins. Check the end of your loop's range."""
+    return right(scores[:, :-1], classes[:-1])
+
+
+@mistake("compared-with-neighbour", ONE_VS_REST)
+def _(scores: NDArray, classes: NDArray) -> Any:
+    """You compare each score with the one before it. Compare it with the best so far."""
+    return classes[last_argmax(np.diff(scores, prepend=-np.inf) > 0)]
+
+
 for nobody in None, -1, 0:
 
     @mistake("no-winner-when-negative", ONE_VS_REST)
@@ -215,6 +227,28 @@ def _(right: Callable, pair_scores: NDArray, classes: NDArray) -> Any:
     return right(pair_scores, classes[np.arange(pair_scores.shape[1])])
 
 
+@mistake("votes-returned", ONE_VS_ONE)
+def _(pair_scores: NDArray, classes: NDArray) -> Any:
+    """Your table of votes is right, but there is one more step: each row's winning class."""
+    return votes(pair_scores, classes)
+
+
+@mistake("votes-go-to-every-row", ONE_VS_ONE)
+def _(pair_scores: NDArray, classes: NDArray) -> Any:
+    """All the rows share their votes, so all get the same class. `votes[:, winners]` picks those
+    columns in *every* row; each winner belongs to one row only."""
+    won = (pair_scores <= 0).any(axis=0), (pair_scores > 0).any(axis=0)
+    return np.full(len(pair_scores), classes[tally(sides(len(classes)), *won).argmax()])
+
+
+@mistake("ordered-pairs", ONE_VS_ONE)
+def _(pair_scores: NDArray, classes: NDArray) -> Any:
+    """Your pairs include (1, 0) as well as (0, 1), as `permutations` gives them. Each pair occurs
+    once, with the smaller position first."""
+    pairs = np.argwhere(1 - np.eye(len(classes)))[: pair_scores.shape[1]].T
+    return classes[tally(tuple(pairs), pair_scores <= 0, pair_scores > 0).argmax(axis=1)]
+
+
 @mistake("pairs-used-up", ONE_VS_ONE)
 def _(pair_scores: NDArray, classes: NDArray) -> Any:
     """Only the first row gets any votes. `combinations` and `zip` can be walked through only once;
@@ -295,9 +329,15 @@ for side in 0, 1:
 
     @mistake("column-from-class", ONE_VS_ONE)
     def _(right: Callable, pair_scores: NDArray, classes: NDArray, side: int = side) -> Any:
-        """You use a class's position as the column of the scores. The columns are numbered by
-        pair, so they need a counter of their own."""
+        """Your column of the scores follows a class's position, or starts again with each class.
+        The columns are numbered by pair, so they need one counter that runs through them all."""
         return right(pair_scores[:, sides(len(classes))[side]], classes)
+
+
+@mistake("column-from-class", ONE_VS_ONE)
+def _(right: Callable, pair_scores: NDArray, classes: NDArray) -> Any:
+    first, second = sides(len(classes))
+    return right(pair_scores[:, second - first - 1], classes)
 
 
 @mistake("pairs-as-classes", ONE_VS_ONE)
@@ -325,6 +365,11 @@ def _(right: Callable, scores: NDArray, classes: NDArray) -> Any:
 def _(right: Callable, scores: NDArray, classes: NDArray) -> Any:
     """You count on from the first class, as if the classes had no gaps. They may be 3, 5 and 8."""
     return right(scores, classes[0] + np.arange(len(classes)))
+
+
+@mistake("column-not-class", *BOTH)
+def _(right: Callable, scores: NDArray, classes: NDArray) -> Any:
+    return right(scores, 1 + np.arange(len(classes)))
 
 
 @mistake("return-inside-loop", *BOTH)
