@@ -82,7 +82,7 @@ def _changes(node: ast.AST) -> Iterator[ast.AST]:
         case ast.Call(args=args, keywords=keywords):
             for dropped in keywords:
                 yield but(keywords=[keyword for keyword in keywords if keyword is not dropped])
-            if len(args) >= 2:
+            if len(args) >= 2 and ast.dump(args[0]) != ast.dump(args[1]):
                 yield but(args=[args[1], args[0], *args[2:]])
 
 
