@@ -57,12 +57,13 @@ def by_the_mean(rng: Generator, size: int) -> Call:
 @best_k.check(3, sizes=(*EVERY_SIZE, *[LARGE] * 4))
 def tied_means(rng: Generator, size: int) -> Call:
     """A tie goes to the smallest of the tied k, whatever the order of the keys."""
-    steady, rising, falling, worse = [0.5, 0.5], [0.25, 0.75], [0.625, 0.375], [0.25, 0.5]
+    # Mostly the tied rows are the same, so that this shows whatever a k is judged by.
+    steady, rising, falling, worse = [0.5, 0.5], [0.25, 0.75], [0.625, 0.375], [0.125, 0.25]
     rows = {
         1: [(2, steady), (1, steady), (0, worse)],
-        2: [(2, steady), (0, rising), (3, falling), (1, worse)],
-        3: [(0, worse), (3, rising), (1, steady), (2, falling)],
-        LARGE: shuffled(rng, [*enumerate(shuffled(rng, [steady, rising, falling, worse]))]),
+        2: [(2, rising), (0, rising), (3, rising), (1, worse)],
+        3: [(0, worse), (3, steady), (1, falling), (2, rising)],
+        LARGE: shuffled(rng, [*enumerate(shuffled(rng, [steady, steady, steady, worse]))]),
     }[size]
     return _table(rng, *rows)
 

@@ -177,6 +177,12 @@ def rounded_down(row: list[float]) -> float:
     return mean(row) // 1
 
 
+@mistake("five-folds-only", best_k, error="IndexError|values to unpack")
+def five_by_name(right: Callable, table: Table) -> int:
+    """Your code expects exactly five accuracies for each k. There may be any number of folds."""
+    return right({k: [row[fold] for fold in range(5)] for k, row in table.items()})
+
+
 @mistake("compared-with-previous", best_k)
 def last_rise(table: Table) -> int:
     """You compare each mean with the one before it. Compare it with the best so far."""

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from autograder.checks import mistake
 
-from .checks_distances import LOOPED, VERSIONS
+from .checks_distances import LOOPED, VERSIONS, two_loops
 from .steps import differences, distances, paired
 
 
@@ -33,6 +33,15 @@ def not_squared(x_train: Tensor, x_test: Tensor) -> Tensor:
 @mistake("differences-not-squared", *VERSIONS)
 def not_squared_other_way(x_train: Tensor, x_test: Tensor) -> Tensor:
     return -not_squared(x_train, x_test)
+
+
+@mistake("not-summed", two_loops, see="squared-distance", error=r"expand\(|one element|ambiguous")
+def stores_every_square(x_train: Tensor, x_test: Tensor) -> Tensor:
+    """You try to store all the squared differences of a pair in one entry. An entry is a single
+    number: their total."""
+    dists = distances(x_train, x_test)
+    dists[0, 0] = (x_train[0] - x_test[0]) ** 2
+    return dists
 
 
 @mistake("doubled-not-squared", *VERSIONS, see="squared-distance")

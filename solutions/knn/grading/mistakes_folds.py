@@ -173,6 +173,13 @@ def start_never_moves(count: int, num_folds: int) -> list[range]:
     return [range(len(fold)) for fold in even_folds(count, num_folds)]
 
 
+@wrong_cut("last-row-of-each-fold-lost", also_in_validation=False)
+def inclusive_ends(count: int, num_folds: int) -> list[Rows]:
+    """Each of your folds lacks its last row. A slice already stops before its end, so a fold ends
+    at the very index where the next begins."""
+    return [fold[:-1] for fold in even_folds(count, num_folds)]
+
+
 @wrong_cut("leftovers-out-of-order", also_in_validation=False)
 def leftovers_appended(count: int, num_folds: int) -> list[Rows]:
     """Your folds have the right sizes, but the extra rows come from the end of the data, so the
@@ -187,7 +194,7 @@ def true_division(x: Tensor, num_folds: int) -> list[Tensor]:
     """Your fold size is a float, and a float cannot count rows. `/` always gives a float, even for
     6 / 3; `//` and `%` give the whole part and the remainder."""
     size = len(x) / num_folds
-    return [x[fold * size : (fold + 1) * size] for fold in range(num_folds)]  # type: ignore
+    return [x[fold * size : (fold + 1) * size] for fold in range(num_folds)]
 
 
 @mistake("returns-row-numbers", split)

@@ -7,7 +7,7 @@ from torch import Tensor
 from autograder.checks import mistake
 
 from .checks_validation import cross_validate
-from .steps import DEFAULT_KS, Ks, Table
+from .steps import DEFAULT_KS, Ks, Table, chunked_folds, distances, nearest_rows, scores, turns
 
 
 @mistake(
@@ -21,6 +21,18 @@ def samples_as_labels(
     """What reaches the vote as labels is not a vector of integers. Most often the samples were
     passed in their place: look for a copied line in which an `x` should have become a `y`."""
     return right(x, x, num_folds, k_choices)
+
+
+@mistake("samples-as-labels", cross_validate)
+def votes_pixel_by_pixel(
+    x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
+) -> Table:
+    def accuracy(train: Tensor, held_out: Tensor, k: int) -> float:
+        voted = train[nearest_rows(distances(train, held_out), k)].mode(1).values
+        return int((voted == held_out).sum()) / len(held_out)
+
+    splits = turns(chunked_folds(len(x), num_folds))
+    return {k: [accuracy(x[train], x[fold], k) for train, fold in splits] for k in k_choices}
 
 
 @mistake("ignores-num-folds", cross_validate, see="folds")
@@ -38,6 +50,13 @@ def always_the_default_ks(
     """You try the ten default values of k, whatever `k_choices` holds. Look for a line that
     overwrites the parameter."""
     return right(x, y, num_folds, DEFAULT_KS)
+
+
+@mistake("ignores-k-choices", cross_validate)
+def default_ks_and_a_lenient_vote(
+    x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
+) -> Table:
+    return scores(x, y, turns(chunked_folds(len(x), num_folds)), DEFAULT_KS, lenient=True)
 
 
 @mistake("k-not-passed-on", cross_validate)

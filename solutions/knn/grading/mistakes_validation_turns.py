@@ -47,9 +47,21 @@ def _validator(cut: Callable, choose: Callable, lenient: bool) -> Callable:
 
 @wrong_turns("validation-leaks")
 def trains_on_everything(folds: list[Rows]) -> list[Split]:
-    """The fold that you score is also in your training set. Each sample then finds itself at
-    distance 0, which is why k = 1 looks perfect. Train on the other folds only."""
+    """On at least one turn, the fold that you score is also in your training set. Each sample then
+    finds itself at distance 0, which is why k = 1 looks perfect. Print which folds you join."""
     return [(joined(folds), fold) for fold in folds]
+
+
+@wrong_turns("validation-leaks")
+def starts_from_the_first(folds: list[Rows]) -> list[Split]:
+    return [(rest if i else fold + rest, fold) for i, (rest, fold) in enumerate(turns(folds))]
+
+
+@wrong_turns("fold-joined-twice")
+def first_other_again(folds: list[Rows]) -> list[Split]:
+    """One fold is in your training set twice, so its samples get two votes. If you start from one
+    fold and add the rest, do not add that one again."""
+    return [(others(folds, i)[0] + rest, fold) for i, (rest, fold) in enumerate(turns(folds))]
 
 
 @wrong_turns("training-set-never-changes")
@@ -101,6 +113,21 @@ def scores_the_last(folds: list[Rows]) -> list[Split]:
     return [(fold, folds[-1]) for fold in folds]
 
 
+@wrong_turns("trains-on-one-fold", few_voters=True)
+def every_pair_of_folds(folds: list[Rows]) -> list[Split]:
+    return [(other, fold) for i, fold in enumerate(folds) for other in others(folds, i)]
+
+
+@wrong_turns("trains-on-one-fold", few_voters=True)
+def scores_the_first(folds: list[Rows]) -> list[Split]:
+    return [(fold, folds[0]) for fold in folds]
+
+
+@wrong_turns("trains-on-one-fold", few_voters=True)
+def scores_the_previous(folds: list[Rows]) -> list[Split]:
+    return [(fold, folds[i - 1]) for i, fold in enumerate(folds)]
+
+
 @wrong_turns("training-fold-missing", few_voters=True)
 def slice_ends_too_early(folds: list[Rows]) -> list[Split]:
     """A neighbour of the held-out fold is missing from your training set. A slice already stops
@@ -139,8 +166,8 @@ def scores_everything(folds: list[Rows]) -> list[Split]:
 
 @wrong_turns("same-fold-every-time")
 def always_the_first_turn(folds: list[Rows]) -> list[Split]:
-    """You score the same fold on every trip through the loop. Each fold should have one turn:
-    check which variable picks it."""
+    """You score the same fold on every trip through the loop. Each fold should have one turn,
+    and be left out of the training set on that turn: check which variable picks it."""
     return turns(folds)[:1] * len(folds)
 
 

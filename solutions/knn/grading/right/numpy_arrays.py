@@ -1,5 +1,7 @@
 """Right answers that work in NumPy and, where nothing bans it, in scikit-learn."""
 
+# mypy: allow-untyped-defs
+
 import numpy as np
 import torch
 from sklearn.model_selection import KFold

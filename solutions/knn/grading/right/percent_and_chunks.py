@@ -1,5 +1,7 @@
 """Right answers in the habits of EECS 498: `view`, printing, percent and `torch.chunk`."""
 
+# mypy: allow-untyped-defs
+
 import torch
 
 

@@ -1,5 +1,7 @@
 """Right answers on lists wherever the rules allow, with helpers and keyword calls."""
 
+# mypy: allow-untyped-defs
+
 from collections import Counter
 from fractions import Fraction
 

@@ -1,5 +1,7 @@
 """Right answers with hardly a loop, which lean on one another."""
 
+# mypy: allow-untyped-defs
+
 import torch
 
 
