@@ -106,5 +106,8 @@ def _download(data_set: DataSet, url: str, name: str, checksum: str) -> None:
     saved = Path(pooch.retrieve(url, checksum, name, folder, downloader=downloader))
     if data_set.archive:
         with tarfile.open(saved) as archive:
-            archive.extractall(data_folder(), filter="data")
+            for member in archive:  # `extractall` has no safe mode before Python 3.11.4
+                file = Path(member.name).name
+                if file in data_set.files and (content := archive.extractfile(member)):
+                    (folder / file).write_bytes(content.read())
         saved.unlink()
