@@ -144,10 +144,11 @@ def show_matrix(
     if not annotate:
         ax.figure.colorbar(picture, ax=ax)
         return ax
+    middle = np.mean(picture.get_clim())
     usual = "d" if values.dtype.kind in "iub" else ".3g"
     for (row, column), value in np.ndenumerate(values):
         text = format(value.item(), usual if annotate is True else annotate)
-        colour = "black" if picture.norm(value) > 0.5 else "white"
+        colour = "black" if value > middle else "white"
         ax.text(column, row, text, ha="center", va="center", color=colour, fontsize="small")
     return ax
 

@@ -175,6 +175,7 @@ def test_downloaded_chapters_are_plain_notebooks_that_define_what_they_use(site)
         nbformat.validate(notebook)
         text = "\n".join(cell.source for cell in notebook.cells)
         assert re.findall(r"\{[\w:]+\}`|^:::|import.*autograder", text, re.MULTILINE) == []
+    assert "[LeCun et al., 1998]" in (site / "_sources/five-detector.ipynb").read_text("utf-8")
     command = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--select=F821"]
     run = subprocess.run([*command, *paths], capture_output=True, text=True)
     assert run.returncode == 0, run.stdout

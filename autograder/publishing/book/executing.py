@@ -48,7 +48,8 @@ def _collect(chapter: Page, cells: list[NotebookNode], warn: Callable[[str], Non
     explorers: dict[str, Any] = {}
     for number, cell in enumerate(cells, 1):
         place = f"book/{chapter.name}.md, code cell {number}"
-        text, figure, values = "", None, {}
+        text, figure = "", None
+        values: dict[str, Any] = {}
         for output in cell.outputs:
             match output:
                 case {"name": "stderr"}:

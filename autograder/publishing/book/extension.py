@@ -95,4 +95,15 @@ def _name_of(app: Sphinx, role: str, target: str) -> str:
         for kind, numbers in env.toc_fignumbers.get(page, {}).items():
             if anchor in numbers:
                 return app.config.numfig_format[kind] % ".".join(map(str, numbers[anchor]))
-    return f"[{target}]" if role.startswith("cite") else target
+    if role.startswith("cite"):
+        return f"[{'; '.join(_citation(app, key.strip()) for key in target.split(','))}]"
+    return target
+
+
+def _citation(app: Sphinx, key: str) -> str:
+    entry = app.env.domaindata["cite"]["bibdata"].data.entries.get(key)
+    if entry is None or "author" not in entry.persons:
+        return key
+    first, *others = entry.persons["author"]
+    name = " ".join(first.last_names).strip("{}") + " et al." * bool(others)
+    return f"{name}, {entry.fields.get('year', 'n.d.')}"
