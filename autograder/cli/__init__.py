@@ -1,6 +1,7 @@
 """The command line. It parses and prints; each command imports what it needs when it runs."""
 
 import sys
+from typing import Any
 
 import typer
 
@@ -15,7 +16,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (*course.COMMANDS, *grading.COMMANDS, *lms.COMMANDS, book.book):
+COMMANDS: list[Any] = [*course.COMMANDS, *grading.COMMANDS, *lms.COMMANDS, book.book]
+for command in COMMANDS:
     app.command()(command)
 
 

@@ -46,7 +46,8 @@ def mark(key: ExerciseKey, runner: Runner) -> Marked:
     for rule in breaches:
         share *= 1 - COSTS[rule]
         costs.append(f"Breaking the rule ({rule}) costs {COSTS[rule]:.0%} of the exercise's marks.")
-    if failed and share and is_constant(outcomes):
+    crashed = any(outcome.crash for outcome in outcomes)
+    if failed and (share or not crashed) and is_constant(outcomes):
         share, costs = 0.0, [_CONSTANT]
     result = ExerciseResult(
         round(key.points * share, 2),
