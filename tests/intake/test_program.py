@@ -2,6 +2,7 @@
 
 import pytest
 
+from autograder.errors import NeedsReview
 from autograder.intake.formats import parse_file
 from autograder.intake.program import Program
 from autograder.intake.reading import work_of
@@ -421,6 +422,13 @@ def test_a_syntax_error_in_a_script_costs_its_block():
     assert program.problem("quadruple").startswith("Syntax error in line 5: ")
     assert define(program)(4) == 8
     assert define(program, "Scaler")(3).apply(2) == 6
+
+
+def test_a_script_in_the_graders_folder_is_not_one_that_was_handed_in(tmp_path, monkeypatch):
+    (tmp_path / "lying_about.py").write_text(RIGHT)
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(NeedsReview, match="'lying_about', which was not handed in"):
+        program_of("from lying_about import double")
 
 
 def test_a_tidy_notebook_has_no_notes():

@@ -5,11 +5,12 @@ A module is known by the last part of its name, since work that changes `sys.pat
 """
 
 import re
+import site
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from importlib.util import find_spec
+from importlib.machinery import PathFinder
 from pathlib import PurePosixPath
 
 from autograder.intake import limits
@@ -50,8 +51,12 @@ def own_imports(source: str) -> set[str]:
 
 @cache
 def is_installed(module: str) -> bool:
+    """Not by `sys.path`, which would let the grader's current folder change a grade."""
     top = module.partition(".")[0]
-    return top.isidentifier() and (top in sys.modules or find_spec(top) is not None)
+    if top in sys.stdlib_module_names or top == "coursekit":
+        return True
+    libraries = [*site.getsitepackages(), site.getusersitepackages()]
+    return top.isidentifier() and PathFinder.find_spec(top, libraries) is not None
 
 
 def linked(unit: Unit, members: dict[str, set[str]]) -> list[Unit]:
