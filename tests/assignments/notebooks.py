@@ -1,8 +1,9 @@
-"""Loading a master's reference solutions, and running it as a student's completed notebook."""
+"""Loading a master's references, running it as a completed notebook, and grading one answer."""
 
 import ast
 import os
 import shutil
+from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -10,7 +11,9 @@ import nbformat
 from nbclient import NotebookClient
 
 from autograder.course import Course
+from autograder.grading.grader import Grader, Job
 from autograder.master import load_master, nbgrader_fields, source_of
+from autograder.sandbox.box import Options
 
 COURSE = Course(Path(__file__).parents[2])
 
@@ -49,3 +52,21 @@ def execute(assignment, tmp_path, data: bool) -> str:
         for cell in notebook.cells
         for output in cell.get("outputs", ())
     )
+
+
+@contextmanager
+def grading(assignment, folder):
+    """Gives a function from one exercise's answer, below the notebook's setup, to its result."""
+    master = load_master(COURSE, assignment)
+    cells = master.notebook["cells"]
+    setup = next(source_of(c) for c in cells if nbgrader_fields(c).get("grade_id") == "setup")
+
+    def grade(answer):
+        script = folder / f"{assignment}.py"
+        script.write_text(f"{setup}\n{answer}")
+        results = grader.grade(Job("student", script)).result.exercises.values()
+        [result] = [result for result in results if result.status != "not_attempted"]
+        return result
+
+    with closing(Grader(COURSE, master, 0, Options())) as grader:
+        yield grade

@@ -86,7 +86,8 @@ for exercise in PR_CURVE, ROC, AUC:
     @exercise.check(sizes=(1,), visible=False)
     def many_scores(rng: Generator, size: int) -> Call:
         """Every distinct score counts, even when there are hundreds."""
-        positive = rng.random(LONG) < np.linspace(0.8, 0.1, LONG)
+        # Errors in an area can cancel, so the ranking is one on which the known ones do not.
+        positive = np.random.default_rng(0).random(LONG) < np.linspace(0.8, 0.1, LONG)
         ranking = " ".join(np.where(positive, "+", "-"))
         return Call(**scored(rng, ranking, wide_margins(rng, LONG)))
 

@@ -47,7 +47,7 @@ def string_labels(rng: Generator, size: int) -> Call:
 def extreme_digits(rng: Generator, size: int) -> Call:
     """It works for 0, for 9 and for a digit that does not occur."""
     digit = (0, 9, 3)[size - 1]
-    return Call(labels=rng.permutation([0, 9, *rng.integers(4, 9, size=2)]), digit=digit)
+    return Call(labels=rng.permutation([0, 1, 9, *rng.integers(4, 9, size=2)]), digit=digit)
 
 
 @TARGET.check(sizes=(1, 2), dtype=True)

@@ -74,7 +74,7 @@ for most in 50, 100:
 
 for stride in 2, 5, 10:
 
-    @sweep_mistake("thresholds-thinned")
+    @sweep_mistake("thresholds-thinned", *(CURVES if stride < 10 else (ROC, AUC)))
     def _(y_true: NDArray, scores: NDArray, stride: int = stride) -> Sweep:
         return sweep(y_true, scores, np.unique(scores)[::stride])
 

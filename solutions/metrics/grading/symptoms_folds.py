@@ -14,7 +14,7 @@ from .mistakes_folds import gather
 
 
 def all_among(values: list, others: list) -> bool:
-    return np.isclose(np.reshape(values, (-1, 1)), others).any(axis=1).all()
+    return all(np.isclose(value, others).any() for value in values)
 
 
 @symptom("folds-shuffled", OUT_OF_FOLD)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from autograder.checks import symptom
 
-from .checks_curves import AUC, ROC
+from .checks_curves import AUC, LONG, ROC
 from .rankings import are_close, are_far_apart, have_ties
 
 _ROUNDING = 6e-4  # rates may be rounded to three places
@@ -35,7 +35,7 @@ def places(got: list, expected: list, undo: Callable = np.asarray) -> NDArray | 
 
 
 def places_any_way(got: list, expected: list) -> NDArray | None:
-    found = (places(got, expected, undo) for undo in (np.asarray, *DISTORTIONS.values()))
+    found = [places(got, expected), *(places(got, expected, undo) for undo in DISTORTIONS.values())]
     return next((at for at in found if at is not None), None)
 
 
@@ -151,3 +151,9 @@ def _(got: float, expected: float, y_true: NDArray, scores: NDArray) -> bool | N
     if are_far_apart(scores):
         return not right or None
     return False if right == are_close(scores) else None
+
+
+@symptom("threshold-grid", AUC)
+def _(got: float, expected: float, y_true: NDArray, scores: NDArray) -> bool | None:
+    """One from the lowest score to the highest goes wrong only when there are many."""
+    return len(scores) == LONG if abs(abs(got) - expected) > 1e-6 else None

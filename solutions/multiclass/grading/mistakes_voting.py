@@ -237,7 +237,7 @@ def _(pair_scores: NDArray, classes: NDArray) -> Any:
 def _(pair_scores: NDArray, classes: NDArray) -> Any:
     """All the rows share their votes, so all get the same class. `votes[:, winners]` picks those
     columns in *every* row; each winner belongs to one row only."""
-    won = (pair_scores <= 0).any(axis=0), (pair_scores > 0).any(axis=0)
+    won = pair_scores.min(axis=0) <= 0, pair_scores.max(axis=0) > 0
     return np.full(len(pair_scores), classes[tally(sides(len(classes)), *won).argmax()])
 
 
