@@ -19,6 +19,11 @@ def _lms_ids(person: Person) -> list[Hashable]:
     return [pair for pair in person.ids.items() if pair[0] not in _HANDLES]
 
 
+def _address_with_ids(person: Person) -> list[Hashable]:
+    """Tells apart two accounts that were given one student number."""
+    return [person.key] if person.email else []
+
+
 def _handles(person: Person) -> list[str]:
     return [person.ids[kind] for kind in _HANDLES if kind in person.ids]
 
@@ -40,7 +45,7 @@ def _names(person: Person) -> list[str]:
     return ["".join(parts[i:] + parts[:i]) for i in range(len(parts))]
 
 
-EXACT: tuple[Clue, ...] = (_lms_ids, _handles)
+EXACT: tuple[Clue, ...] = (_lms_ids, _address_with_ids, _handles)
 SURE: tuple[Clue, ...] = (*EXACT, _folded_handles)
 LIKELY: tuple[Clue, ...] = (*SURE, _loose_handles, _names)
 

@@ -11,7 +11,7 @@ IdKind = Literal[
     "canvas",
     "moodle",  # the participant number, which differs between assignments
     "brightspace",
-    "gradescope",  # the number of a submission that names nobody
+    "gradescope",  # the number of a submission that gives no other id
     "anonymous",  # Canvas's stand-in for a name
     "attachment",  # Canvas's number for the file, which outlasts the anonymity
     "login",

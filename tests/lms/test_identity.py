@@ -166,3 +166,15 @@ def test_gradescope_partners_share_the_latest_work(desk):
 def test_gradescope_work_without_a_submitter_is_kept(desk):
     desk.take(gradescope(1))
     assert "does not say whose" in desk.people["submission_1"].notes[0]
+
+
+@pytest.mark.parametrize(
+    "submitters",
+    [["{':name': Ada}", "{':name': Ada}"], [f"{{':sid': n/a, ':email': {x}@x.edu}}" for x in "ab"]],
+)
+def test_gradescope_submitters_with_no_id_of_their_own_are_known_again(desk, submitters):
+    lines = [f"submission_{i}: {{':submitters': [{one}]}}" for i, one in enumerate(submitters)]
+    files = {f"submission_{i}/knn.ipynb": str(i) for i in range(2)}
+    files["submission_metadata.yml"] = "\n".join(lines)
+    assert "2 new" in desk.take(files)
+    assert "2 unchanged" in desk.take(files)

@@ -6,6 +6,7 @@ import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -49,6 +50,12 @@ cells = mixed(*',;"\n #=', "ada", "Ada Sample", "007", "7", "Participant 1", "a@
 rosters = st.tuples(
     st.lists(headings, min_size=1, max_size=4), st.lists(st.lists(cells, max_size=4), max_size=5)
 )
+handles = st.sampled_from(["", "007", "7", "Ada", "a@example.edu", "A@example.edu", "../x"])
+submitters = st.dictionaries(st.sampled_from([":name", ":sid", ":email"]), handles | st.none())
+described = st.fixed_dictionaries(
+    {":submitters": st.lists(submitters, max_size=3) | handles},
+    optional={":created_at": st.sampled_from(["2027-02-03 21:07", "2027-02-04 21:07Z", "x", []])},
+)
 
 
 @contextmanager
@@ -90,6 +97,21 @@ def test_no_file_is_dropped_and_none_leaves_the_course(shape, fields):
             assert_safe(student)
         desk.take(download)
         assert (files_in(desk.course.root), desk.people) == (stored, people)
+
+
+@seeded
+@given(st.lists(described | handles, min_size=1, max_size=4))
+def test_any_gradescope_metadata_accounts_for_every_file(submissions):
+    metadata = {f"submission_{i}": fields for i, fields in enumerate(submissions)}
+    files = {f"{folder}/knn.ipynb": folder for folder in metadata}
+    with fresh_desk() as desk:
+        download = desk.zip(files | {"submission_metadata.yml": yaml.dump(metadata)})
+        desk.take(download)
+        stored, people = files_in(desk.course.root), desk.people
+        assert set(files.values()) <= set(stored.values())
+        assert all(one.receipt for one in people.values())
+        desk.take(download)
+        assert desk.people == people
 
 
 @seeded

@@ -82,3 +82,4 @@ def test_the_guides_week(teacher, fourth, monkeypatch):
     sheet = (teacher.course.root / "reports/grades.csv").read_text()
     assert [row[-1] for row in csv.reader(io.StringIO(sheet))][2:] == ["80", "30", "80"]
     assert (teacher.course.root / "reports/baseline.html").exists()
+    assert (teacher.course.root / "reports/baseline-gradescope.zip").exists()

@@ -47,6 +47,13 @@ def _hand_in(folder: str, fields: Any, files: list[Entry]) -> HandIn:
     if not people:
         nobody = Person(ids={"gradescope": folder})
         return HandIn(nobody, receipt, files, notes=(f"{METADATA} does not say whose this is.",))
+    # A name alone would not tell, in the next download, that this is the same person.
+    people = [
+        person
+        if person.email or person.ids
+        else Person(person.name, ids={"gradescope": f"{folder}-{place}"})
+        for place, person in enumerate(people, 1)
+    ]
     return HandIn(people[0], receipt, files, tuple(people[1:]))
 
 
