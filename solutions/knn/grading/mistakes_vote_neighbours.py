@@ -185,6 +185,11 @@ def needs_a_spare_row(right: Callable, dists: Tensor, y_train: Tensor, k: int = 
 
 @mistake("axis-squeezed-away", vote)
 def squeezed(right: Callable, dists: Tensor, y_train: Tensor, k: int = 1) -> Tensor:
-    """With a single test sample your result loses its axis. `squeeze()` drops every axis of length
-    1; you can tell it which one you mean."""
+    """With a single test sample, or with k = 1, you lose an axis. `squeeze()` drops every axis of
+    length 1; you can tell it which one you mean."""
     return right(dists, y_train, k).squeeze()
+
+
+@mistake("axis-squeezed-away", vote)
+def votes_squeezed(dists: Tensor, y_train: Tensor, k: int = 1) -> Tensor:
+    return y_train[nearest_rows(dists, k)].T.squeeze().mode(0).values
