@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from coursekit.checking.cases import Case, Crash, Outcome
 from coursekit.checking.values import leaves
@@ -84,21 +85,27 @@ class _Evidence:
 
     def allows(self, suspect: Suspect) -> bool:
         """A second mistake can cancel the first on a case or two, but not on many."""
-        return sum(self._fails(suspect, i) for i in self._passed) <= len(self._cases) // 10
+        clashes = (i for i in self._passed if self._fails(suspect, i))
+        return next(islice(clashes, len(self._cases) // 10, None), None) is None
 
     def explained_by(self, suspect: Suspect) -> set[int]:
         """The failures that are this mistake's, if it shows wherever it could."""
+        # Running a suspect is the cost of a diagnosis, so whatever rules it out soonest goes first.
+        crashes = ((i, self._outcomes[i].crash) for i in self._crashed)
+        same_error = {i for i, crash in crashes if crash and _looks_like(crash, suspect.error)}
+        returned = [i for i in (*self.failed, *self._passed) if i not in self._crashed]
+        if not returned and not (suspect.error and same_error):
+            return set()
+        if any(self._fails(suspect, i) and not self._fails_alike(suspect, i) for i in returned):
+            return set()
+
         footprint = {i for i in range(len(self._cases)) if self._fails(suspect, i)}
         alike = {i for i in footprint if self._fails_alike(suspect, i)}
         if suspect.error:
-            crashes = ((i, self._outcomes[i].crash) for i in self._crashed)
-            same_error = {i for i, crash in crashes if crash and _looks_like(crash, suspect.error)}
             return alike if alike == footprint >= same_error else set()
         if alike <= self._crashed:  # one crash looks like another: it must explain them all
-            everywhere = len(alike) == len(self._cases)
-            return alike if alike == footprint == self._crashed and not everywhere else set()
-        hidden = footprint - alike
-        return alike if hidden <= self._crashed and len(alike) >= max(3, len(hidden) / 3) else set()
+            return alike if alike == footprint == self._crashed else set()
+        return alike if len(alike) >= max(3, len(footprint - alike) / 3) else set()
 
     def _fails(self, suspect: Suspect, i: int) -> bool:
         theirs = suspect.outcome(i)
