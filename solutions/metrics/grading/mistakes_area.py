@@ -115,7 +115,7 @@ def _(y_true: NDArray, scores: NDArray) -> Any:
 
 @mistake("first-step-wraps-round", AUC)
 def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
-    """Your area is 0.5 too small. At `i = 0`, the index `i - 1` is the *last* point, which adds a
+    """Your area is 0.5 too small. At `i = 0`, the index `i - 1` is the last point, which adds a
     step from (1, 1) back to (0, 0). There is one step fewer than there are points."""
     return right(y_true, scores) - 0.5
 
@@ -147,7 +147,7 @@ def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
 
 @mistake("roc-axes-swapped", AUC)
 def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
-    """You get the area *above* the curve, one minus the AUC, as when the two rates change places.
+    """You get the area above the curve, one minus the AUC, as when the two rates change places.
     The false positive rate is x, and `np.trapezoid` takes y first."""
     return 1 - right(y_true, scores)
 

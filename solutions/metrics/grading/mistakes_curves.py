@@ -109,7 +109,7 @@ for descending, *areas in (
 @sweep_mistake("thresholds-repeated", PR_CURVE, ROC)
 def _(y_true: NDArray, scores: NDArray) -> Sweep:
     """A score that occurs twice is used as a threshold twice. There is one entry for each
-    *distinct* score."""
+    distinct score."""
     return sweep(y_true, scores, np.sort(scores))
 
 
@@ -145,7 +145,7 @@ for cut in 0, 0.5:
 
 @sweep_mistake("low-scores-positive", PR_CURVE, THRESHOLD, ROC, see="threshold-rule")
 def _(y_true: NDArray, scores: NDArray) -> Sweep:
-    """Rows at or *below* the threshold are counted as positive. It is the high scores that stand
+    """Rows at or below the threshold are counted as positive. It is the high scores that stand
     for the positive class; check your comparison, or the direction of your sort."""
     return sweep(y_true, scores, passes=np.less_equal)
 

@@ -44,7 +44,7 @@ def _(right: Callable, estimator: BaseEstimator, X: NDArray, y: NDArray, num_fol
 @mistake("accuracy-not-scores", OUT_OF_FOLD, see="decision-scores")
 def _(right: Callable, estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
     """You return each fold's accuracy, which is what `score` and `cross_val_score` mean by a score.
-    Here every *row* has a score of its own, from `decision_function`."""
+    Here every row has a score of its own, from `decision_function`."""
     correct = (right(estimator, X, y, num_folds) > 0) == y
     return [correct[rows].mean() for rows in held_out(y, num_folds)]
 

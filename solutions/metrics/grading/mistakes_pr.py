@@ -16,7 +16,7 @@ from .sweeps import Sweep, sweep, sweep_mistake
 @sweep_mistake("strict-threshold", PR_CURVE, THRESHOLD, see="threshold-rule")
 def _(y_true: NDArray, scores: NDArray) -> Sweep:
     """At each threshold, the rows with exactly that score are left out, so the highest threshold
-    selects nothing. A row is positive when its score is *at least* the threshold."""
+    selects nothing. A row is positive when its score is at least the threshold."""
     return sweep(y_true, scores, passes=np.greater)
 
 

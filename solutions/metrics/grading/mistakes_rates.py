@@ -93,8 +93,8 @@ def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
 
 @mistake("precision-recall-swapped", PRECISION, RECALL)
 def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
-    """Precision and recall are mixed up. Precision is a share of the rows *predicted* positive;
-    recall is a share of the rows that *are* positive. Check which is FP and which FN."""
+    """Precision and recall are mixed up. Precision is a share of the rows predicted positive;
+    recall is a share of the rows that are positive. Check which is FP and which FN."""
     return right(y_pred, y_true)
 
 
@@ -131,7 +131,7 @@ for exercise, axis in (PRECISION, 0), (RECALL, 1):
 @mistake("hits-not-checked", RECALL)
 def _(y_true: NDArray, y_pred: NDArray) -> Any:
     """Your numerator counts every positive prediction, so the result can pass 1. A row is found
-    only if it is predicted positive *and* is truly positive."""
+    only if it is predicted positive and is truly positive."""
     return ratio(y_pred.sum(), y_true.sum())
 
 
@@ -177,7 +177,7 @@ for exercise, side in (PRECISION, 1), (RECALL, 0):
 
     @mistake("divided-by-correct-rows", exercise)
     def _(y_true: NDArray, y_pred: NDArray) -> Any:
-        """You divide TP by TP + TN. The denominator adds one kind of *error* to the true
+        """You divide TP by TP + TN. The denominator adds one kind of error to the true
         positives."""
         tn, _, _, tp = cells(y_true, y_pred)
         return ratio(tp, tp + tn)

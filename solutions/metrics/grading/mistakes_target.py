@@ -25,6 +25,13 @@ def _(right: Callable, labels: NDArray, digit: int) -> Any:
     return labels == str(digit) if labels.dtype.kind in "iu" else right(labels, digit)
 
 
+@mistake("nothing-matches", TARGET)
+def _(labels: NDArray, digit: int) -> Any:
+    """No label is ever marked, as when the labels are converted but the digit is not. `"5"` is not
+    equal to `5`, so both sides of the comparison need the same type."""
+    return labels.astype(str) == digit
+
+
 @mistake("object-strings-missed", TARGET)
 def _(labels: NDArray, digit: int) -> Any:
     """Strings match in an array of dtype `str` but not in one of dtype `object`, which is how

@@ -115,7 +115,7 @@ for short in np.less, np.less_equal:
 
     @mistake("comparison-reversed", THRESHOLD)
     def _(y_true: NDArray, scores: NDArray, target: float, short: Callable = short) -> Any:
-        """You keep the thresholds whose precision is *below* the target. It should be at least the
+        """You keep the thresholds whose precision is below the target. It should be at least the
         target."""
         precisions, _, thresholds = sweep(y_true, scores).pr_curve()
         return thresholds[short(precisions, target)].min()

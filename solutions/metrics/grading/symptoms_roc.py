@@ -80,7 +80,15 @@ def _(at: NDArray, inner: NDArray, scores: NDArray) -> bool | None:
 def _(at: NDArray, inner: NDArray, scores: NDArray) -> bool | None:
     if is_a_grid(at, scores):
         return False
-    return (skips_some(inner, scores) and are_far_apart(scores)) or None
+    return (len(set(inner)) > 1 and skips_some(inner, scores) and are_far_apart(scores)) or None
+
+
+for cut in 0, 0.5:
+
+    @choice_of_points("hard-labels-as-scores")
+    def _(at: NDArray, inner: NDArray, scores: NDArray, cut: float = cut) -> bool | None:
+        at_the_cut = {len(set(scores[called])) for called in (scores > cut, scores >= cut)}
+        return at_the_cut.issuperset(inner) and (len(inner) > 0 or None)
 
 
 @choice_of_points("thresholds-repeated")

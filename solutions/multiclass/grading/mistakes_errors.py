@@ -235,7 +235,7 @@ def _(confusion: NDArray) -> Any:
 @mistake("one-rate-for-each-class", ERROR_RATES)
 def _(right: Callable, confusion: NDArray) -> Any:
     """You return each class's total error rate. Keep the whole matrix, which also says what each
-    class is mistaken *for*."""
+    class is mistaken for."""
     return np.sum(right(confusion), axis=1)
 
 
@@ -343,7 +343,7 @@ def _(right: Callable, confusion: NDArray) -> Any:
 @mistake("diagonal-zeroed-first", ERROR_RATES)
 def _(right: Callable, confusion: NDArray) -> Any:
     """You blank the diagonal before you add up the rows, so each cell is a share of that class's
-    *errors*, and even a nearly perfect class looks bad. Divide first."""
+    errors, and even a nearly perfect class looks bad. Divide first."""
     return right(off_diagonal(confusion))
 
 

@@ -226,7 +226,7 @@ def _(right: Callable, y_true: NDArray, y_pred: NDArray, average: str = "macro")
 
 @mistake("weighted-by-predictions", MULTILABEL_F1)
 def _(right: Callable, y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
-    """You weight each label by how often it is *predicted*. Its support is how often it is true,
+    """You weight each label by how often it is predicted. Its support is how often it is true,
     which does not depend on the classifier."""
     return right(y_pred, y_true, average)
 
@@ -267,7 +267,7 @@ for pooled in ("macro", "weighted"), ("macro",), ("weighted",):
         *,
         pooled: tuple = pooled,
     ) -> Any:
-        """You pool the counts of all the labels and compute one F1, which is the *micro* average.
+        """You pool the counts of all the labels and compute one F1, which is the micro average.
         Compute an F1 for each column first, and then average those."""
         if average in pooled:
             y_true, y_pred = y_true.reshape(-1, 1), y_pred.reshape(-1, 1)
@@ -370,7 +370,7 @@ def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
 @mistake("summed-not-averaged", MULTILABEL_F1)
 def _(right: Callable, y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """You do not divide the sum of the F1 scores by the number of labels, which is the number of
-    *columns*."""
+    columns."""
     return right(y_true, y_pred, average) * (y_true.shape[1] if average == "macro" else 1)
 
 

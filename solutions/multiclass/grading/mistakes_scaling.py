@@ -80,7 +80,7 @@ def _(*inputs: Any) -> Any:
 
 @mistake("rows-normalised", SCALED_CV)
 def _(*inputs: Any) -> Any:
-    """Each *row* is scaled to length 1, as by `Normalizer`. `StandardScaler` scales columns."""
+    """Each row is scaled to length 1, as by `Normalizer`. `StandardScaler` scales columns."""
     return way.Procedure(scale=lambda rows, by: normalize(rows))(*inputs)
 
 
@@ -148,7 +148,7 @@ def _(*inputs: Any) -> Any:
 
 @mistake("balanced-accuracy", SCALED_CV)
 def _(*inputs: Any) -> Any:
-    """You average the classes' recalls, which is the *balanced* accuracy. Plain accuracy is the
+    """You average the classes' recalls, which is the balanced accuracy. Plain accuracy is the
     share of a fold's rows that are right."""
     return way.BALANCED(*inputs)
 

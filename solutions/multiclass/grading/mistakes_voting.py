@@ -68,7 +68,7 @@ for exercise, table in (ONE_VS_REST, lambda scores, classes: scores), (ONE_VS_ON
 
     @mistake("maximum-not-class", exercise)
     def _(scores: NDArray, classes: NDArray, table: Callable = table) -> Any:
-        """You return how well each row's winner did. The prediction is *which* class that is."""
+        """You return how well each row's winner did. The prediction is which class that is."""
         return table(scores, classes).max(axis=1)
 
     @mistake("every-tied-class", exercise)
@@ -166,7 +166,7 @@ for coarse in np.trunc, np.round, lambda scores: scores.round(2), np.float32:
 
 @mistake("zero-votes-second", ONE_VS_ONE)
 def _(right: Callable, pair_scores: NDArray, classes: NDArray) -> Any:
-    """A score of exactly 0 votes for the pair's second class. Only a score *above* 0 does; this is
+    """A score of exactly 0 votes for the pair's second class. Only a score above 0 does; this is
     not the "at least" rule of thresholds."""
     return right(np.where(pair_scores == 0, 1, pair_scores), classes)
 
@@ -185,7 +185,7 @@ def _(pair_scores: NDArray, classes: NDArray) -> Any:
 
 @mistake("votes-reversed", ONE_VS_ONE)
 def _(right: Callable, pair_scores: NDArray, classes: NDArray) -> Any:
-    """The class that loses most duels wins. A score above 0 is a vote for the pair's *second*
+    """The class that loses most duels wins. A score above 0 is a vote for the pair's second
     class, and the prediction is the class with the most votes."""
     return right(np.where(pair_scores > 0, -1.0, 1.0), classes)
 
@@ -236,7 +236,7 @@ def _(pair_scores: NDArray, classes: NDArray) -> Any:
 @mistake("votes-go-to-every-row", ONE_VS_ONE)
 def _(pair_scores: NDArray, classes: NDArray) -> Any:
     """All the rows share their votes, so all get the same class. `votes[:, winners]` picks those
-    columns in *every* row; each winner belongs to one row only."""
+    columns in every row; each winner belongs to one row only."""
     won = pair_scores.min(axis=0) <= 0, pair_scores.max(axis=0) > 0
     return np.full(len(pair_scores), classes[tally(sides(len(classes)), *won).argmax()])
 
