@@ -40,7 +40,7 @@ def fork_on_request(control: socket.socket, setup: Setup) -> None:
         if not descriptors:
             return
         scratch, libraries = msgspec.msgpack.decode(request)
-        for name in set(libraries) - sys.modules.keys():
+        for name in libraries:
             exec(IMPORTS[name], {})
         gc.freeze()  # a collection would write to every object, and so copy every page
         with socket.socket(fileno=descriptors[0]) as channel:

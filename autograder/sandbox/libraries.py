@@ -10,7 +10,7 @@ from autograder.sandbox.messages import Order
 
 IMPORTS = {
     "scipy": "import scipy.spatial, scipy.stats",
-    "sklearn": "import sklearn.metrics, sklearn.model_selection, sklearn.neighbors",
+    "sklearn": "import sklearn.linear_model, sklearn.model_selection, sklearn.neighbors",
     "torch": "import torch",
 }
 _IMPORTED = re.compile(rf"\b(?:import|from) +({'|'.join(IMPORTS)})\b")
