@@ -61,4 +61,7 @@ def load_released(course: Course, assignment: str) -> Notebook:
     path = course.released(assignment) / f"{assignment}.ipynb"
     if not path.exists():
         raise CourseError(f"{path} is missing. Run 'autograder release {assignment}'.")
-    return json.loads(path.read_bytes())
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError:
+        raise CourseError(f"{path} is damaged. Run 'autograder release {assignment}'.") from None

@@ -1,8 +1,9 @@
 """The answer key: each exercise's inputs and expected results. It never enters the sandbox."""
 
 import itertools
+import traceback
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from typing import Any
 
@@ -32,12 +33,18 @@ _GRADED, _VISIBLE, _SPARE, _PROBE = range(4)
 
 
 def reference_program(master: Master) -> Program:
-    return Program(work_of(master.notebook, f"{master.name}.ipynb"), master, master.notebook)
+    program = Program(work_of(master.notebook, f"{master.name}.ipynb"), master, master.notebook)
+    for name in master.exercises:
+        if program.problem(name) or not program.attempted(name):
+            cause = program.problem(name) or "It is not defined."
+            raise CourseError(f"The master of {master.name} has no reference for {name}. {cause}")
+    return program
 
 
 class AnswerKey:
     def __init__(self, course: Course, master: Master, seed: int) -> None:
         self.references = reference_program(master)
+        self._master = master
         needed = (self.references.needed_by(name) for name in master.exercises)
         statements = dict.fromkeys(itertools.chain.from_iterable(needed))
         self._code = [compile(s.source, "<reference>", "exec") for s in statements]
@@ -51,7 +58,10 @@ class AnswerKey:
     def define_references(self) -> dict[str, Any]:
         namespace = {"__name__": "reference"}
         for code in self._code:
-            exec(code, namespace)
+            try:
+                exec(code, namespace)
+            except Exception as error:
+                raise CourseError(f"The master of {self._master.name} fails: {error!r}") from None
         return namespace
 
 
@@ -98,7 +108,7 @@ class ExerciseKey:
             tuple(check.description for check in spec.checks),
             tuple(cases),
             tuple(
-                self._request(generate(self._rng(_PROBE, index, 0)), probe=True)
+                self._request(_input(generate, self._rng(_PROBE, index, 0)), probe=True)
                 for index, generate in enumerate(spec.probes)
             ),
             findings,
@@ -158,7 +168,7 @@ class ExerciseKey:
     def _draw(self, check: int, sizes: Sequence[int], stream: int) -> list[Case]:
         generate = self.spec.checks[check].generate
         return [
-            self._case(generate(self._rng(stream, check, draw), size), check)
+            self._case(_input(generate, self._rng(stream, check, draw), size), check)
             for draw, size in enumerate(sizes)
         ]
 
@@ -191,6 +201,14 @@ class ExerciseKey:
 
     def _outcome(self, answer: Answer, request: Request) -> Outcome:
         return run(self._references | {self.spec.name: answer}, request, Rules())
+
+
+def _input(generate: Callable[..., Call], *arguments: object) -> Call:
+    try:
+        return generate(*arguments)
+    except Exception as error:
+        details = "".join(traceback.format_exception(error, limit=-2))
+        raise CourseError(f"A check cannot make its input.\n{details}") from None
 
 
 def _foundations(spec: Exercise) -> Iterator[str]:

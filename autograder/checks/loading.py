@@ -32,8 +32,8 @@ def load_exercises(course: Course, master: Master) -> dict[str, Exercise]:
         sys.dont_write_bytecode = before
 
     for name in master.exercises:
-        if name not in found or not found[name].checks:
-            raise CourseError(f"{folder} has no check for the exercise '{name}'.")
+        if name not in found or not any(check.weight for check in found[name].checks):
+            raise CourseError(f"{folder} has no check with a weight for the exercise '{name}'.")
     for name in found.keys() - master.exercises.keys():
         raise CourseError(f"{folder} checks '{name}', but the master has no cell 'test_{name}'.")
     return {name: found[name] for name in master.exercises}

@@ -95,7 +95,13 @@ def grade(
                         say(f"    {reason}")
                 say(f"{len(moves)} of {len(found)} would change. Nothing was recorded.")
                 return
-            tally = grade_class(setting, master, found, jobs or usable_cores(), _progress)
+            try:
+                tally = grade_class(setting, master, found, jobs or usable_cores(), _progress)
+            except KeyboardInterrupt:
+                warn("Stopped. What is recorded is kept: run the command again to finish.")
+                raise
+    for doubt in tally.doubts:
+        warn(f"Flagged in formgrader: {doubt}.")
     say(f"{tally.graded_now} worked on now, {tally.unchanged} unchanged.")
     _sum_up(opened, assignment, {one.student for one in found})
 

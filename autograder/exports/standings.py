@@ -13,7 +13,7 @@ from autograder.lms.enrolment import Enrolment
 from autograder.lms.roster import Roster, read_roster
 from autograder.lms.submissions import Submission, everyone, not_on_the_roster
 from autograder.master import Master, load_master
-from autograder.records import read_results, recorded_work, work_digest
+from autograder.records import marking_digest, read_results, recorded_states, work_digest
 from autograder.results import Result
 
 _NAMED_IN_A_WARNING = 20
@@ -34,11 +34,11 @@ class Standings:
     deadline: Deadline | None
     roster: Roster | None
     rows: dict[int, str]  # the student of each row of the roster
-    roster_doubts: list[str]
+    doubts: list[str]
 
     @property
     def warnings(self) -> list[str]:
-        return self.roster_doubts + _warnings(self.students, self.deadline)
+        return self.doubts + _warnings(self.students, self.deadline)
 
     @property
     def graded(self) -> list[Standing]:
@@ -64,7 +64,7 @@ def read_standings(course: Course, assignment: str, roster_path: Path | None) ->
         if not one.is_team:
             lateness = lateness_of(one, deadline)
             students[one.student] = Standing(one, _penalised(result, lateness), lateness)
-    doubts = enrolment.warnings + not_on_the_roster(people)
+    doubts = enrolment.warnings + not_on_the_roster(people) + _outdated(course, master, results)
     return Standings(course, master, students, deadline, roster, rows, doubts)
 
 
@@ -88,7 +88,7 @@ def _with_current_ids(deadline: Deadline, enrolment: Enrolment) -> Deadline:
 def _results(course: Course, master: Master, people: list[Submission]) -> dict[str, Result]:
     """A recorded result counts only if it was made from the work that is there now."""
     recorded = {result.student: result for result in read_results(course, master.name)}
-    graded_work = recorded_work(course, master.name)
+    graded_work = {who: state.work for who, state in recorded_states(course, master.name).items()}
     waiting = f"Taken in but not graded yet. Run 'autograder grade {master.name}'."
     results = {}
     for one in people:
@@ -99,6 +99,16 @@ def _results(course: Course, master: Master, people: list[Submission]) -> dict[s
         else:
             results[one.student] = Result(one.student, "missing", master.max_score)
     return results
+
+
+def _outdated(course: Course, master: Master, results: dict[str, Result]) -> list[str]:
+    states, advice = recorded_states(course, master.name), f"Run 'autograder grade {master.name}'."
+    used = {states[who].checks for who, result in results.items() if result.exercises}
+    if len(used) > 1:
+        raise CourseError(f"Only some of the class is regraded with the changed checks. {advice}")
+    if used - {marking_digest(course, master)}:
+        return [f"The checks or points have changed since these marks were given. {advice}"]
+    return []
 
 
 def _penalised(result: Result, lateness: Lateness) -> Result:

@@ -18,8 +18,9 @@ from autograder.grading.plan import Entry, carry_out, make_plan
 from autograder.grading.pool import Setting
 from autograder.lms.store import Submission
 from autograder.master import Master
+from autograder.records.carrying import seen_in
 from autograder.records.database import connect, transaction
-from autograder.records.marks import Marks, read_marks
+from autograder.records.marks import Marks, read_marks, scores_digest
 from autograder.records.reading import read_automatic
 from autograder.records.registration import is_registered, register
 from autograder.records.work import digest
@@ -36,6 +37,7 @@ _COMMIT_SECONDS = 0.5
 class Tally:
     graded_now: int
     unchanged: int
+    doubts: list[str]  # about manual marks
 
 
 def grade_class(
@@ -55,12 +57,12 @@ def grade_class(
         due: list[Entry] = []
         rest: list[Entry] = []
         for entry in entries:
-            (due if entry.changed or writer.lacks_files(entry) else rest).append(entry)
+            (due if entry.changed or writer.is_damaged(entry) else rest).append(entry)
         if due:
             for group in _in_groups(progress(carry_out(setting, master, due, workers), len(due))):
                 writer.store(group)
         writer.refresh_pages(rest)
-    return Tally(len(due), len(rest))
+    return Tally(len(due), len(rest), sorted(writer.doubts))
 
 
 class _Writer:
@@ -69,9 +71,13 @@ class _Writer:
         self._course = course
         self._master = master
         self._recorder = Recorder(database, course, master)
+        self.doubts: list[str] = []
 
-    def lacks_files(self, entry: Entry) -> bool:
+    def is_damaged(self, entry: Entry) -> bool:
+        """Whether a file is lost, or something else has written over the scores."""
         place = entry.submission.student, self._master.name
+        if entry.before and entry.before.scores != scores_digest(self._database, *place[::-1]):
+            return True
         files = self._course.feedback_page(*place), self._course.autograded_notebook(*place)
         if all(path.exists() for path in files):
             return False
@@ -84,7 +90,9 @@ class _Writer:
             for entry, graded in group:
                 one = entry.submission
                 handed = Handed(one.name or "", one.email or "", one.submitted_at, entry.work)
-                self._recorder.record(graded.result, handed, entry.before)
+                seen = seen_in(graded.result, graded.answers, entry.work)
+                doubts = self._recorder.record(graded.result, seen, handed, entry.before)
+                self.doubts += [f"{one.student}, {doubt}" for doubt in doubts]
         finished = []
         for entry, graded in group:
             student = graded.result.student

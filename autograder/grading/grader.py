@@ -1,7 +1,7 @@
 """One submission, from its files to its result and the notebook that the marker sees."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.checks.key import AnswerKey, reference_program
@@ -14,6 +14,7 @@ from autograder.intake.rebuild import rebuild
 from autograder.marking.answers import SandboxedAnswers
 from autograder.marking.submission import mark_answers
 from autograder.master import TEST_PREFIX, Master, Notebook, load_released, nbgrader_fields
+from autograder.records.carrying import fingerprints
 from autograder.results import ExerciseResult, Result, WrittenResult
 from autograder.sandbox.box import Options, Sandbox, SandboxFailure
 from coursekit.checking.values import readable
@@ -31,6 +32,7 @@ class Job:
 class Graded:
     result: Result
     notebook: str | None = None  # as JSON
+    answers: dict[str, str | None] = field(default_factory=dict)  # a digest of each
     final: bool = True  # False if the grader failed, so that the next run tries again
 
 
@@ -52,6 +54,8 @@ class Grader:
         self.sandbox = self._new_sandbox()  # it imports the libraries while the key is made
         try:
             self.key = AnswerKey(course, master, seed)
+            for exercise in self.key.exercises.values():
+                _ = exercise.evidence  # a fault in the checks must stop the run before any mark
         except BaseException:
             self.close()
             raise
@@ -85,7 +89,8 @@ class Grader:
         notes = tuple(readable(note, 2000) for note in notes)
         result = Result(job.student, "graded", master.max_score, notes, exercises, written)
         notebook = rebuild(work, program, answers, self._released)
-        return Graded(result, json.dumps(_with_marks(notebook, result)))
+        marked = json.dumps(_with_marks(notebook, result))
+        return Graded(result, marked, fingerprints(master, program, answers))
 
 
 def needed_imports(master: Master) -> list[str]:

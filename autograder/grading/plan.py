@@ -12,7 +12,7 @@ from autograder.errors import CourseError
 from autograder.grading.grader import Graded, Job, needing_review
 from autograder.grading.pool import Setting, grade_all
 from autograder.lms.store import Submission
-from autograder.master import Master, load_master, load_released
+from autograder.master import Master, load_master, load_released, nbgrader_fields
 from autograder.records.database import connect
 from autograder.records.reading import State, read_states
 from autograder.records.settlements import Settlement, read_settlements
@@ -38,7 +38,13 @@ class Entry:
 
 def prepare(course: Course, assignment: str, *, unconfined: bool) -> tuple[Setting, Master]:
     master, options = load_master(course, assignment), Options()
-    load_released(course, assignment)  # its absence should stop the run before anything is taken in
+    given = {nbgrader_fields(c).get("grade_id") for c in load_released(course, assignment)["cells"]}
+    wanted = {nbgrader_fields(c).get("grade_id") for c in master.notebook["cells"]}
+    if differing := sorted(filter(None, given ^ wanted)):
+        raise CourseError(
+            f"The master of {assignment} and its release differ in the cells {differing}. "
+            f"Undo that change, or run 'autograder release {assignment}'."
+        )
     if not unconfined:
         require_confinement(course, assignment, options)
     return Setting(course, assignment, course.seed(), options), master

@@ -9,14 +9,15 @@ from pathlib import Path
 
 from autograder.course import Course
 from autograder.grading.batch import Progress
+from autograder.grading.grader import Graded
 from autograder.grading.plan import Entry, carry_out, make_plan
 from autograder.grading.pool import Setting
 from autograder.lms.store import Submission
 from autograder.master import Master
+from autograder.records.carrying import carry_over, seen_in
 from autograder.records.database import connect
 from autograder.records.marks import Marks, read_marks
 from autograder.records.reading import read_automatic
-from autograder.records.writing import answer_digests
 from autograder.results import ExerciseResult, Result
 
 
@@ -52,26 +53,23 @@ def preview(
         for entry, graded in progress(carry_out(setting, master, due, workers), len(due)):
             student = graded.result.student
             old = read_automatic(database, master.name, student)
-            moves.append(_move(entry, old, graded.result, marks[student]))
+            moves.append(_move(entry, old, graded, marks[student]))
     return sorted(filter(None, moves), key=lambda move: move.student)
 
 
-def _move(entry: Entry, old: Result | None, new: Result, marks: Marks) -> Move | None:
+def _move(entry: Entry, old: Result | None, graded: Graded, marks: Marks) -> Move | None:
+    new = graded.result
     if old is None or entry.before is None:
         return Move(new.student, "not graded", _standing(new), ())
-    answers = answer_digests(new, entry.work)
-    kept = {n: m for n, m in marks.standing.items() if entry.before.answer(n) == answers.get(n)}
-    old, new = marks.applied_to(old), Marks(kept).applied_to(new)
+    carried = carry_over(marks, entry.before.seen, seen_in(new, graded.answers, entry.work))
+    old, new = marks.applied_to(old), Marks(carried.standing).applied_to(new)
     reasons = [
         f"{name}: {was.score:g} -> {now.score:g} ({_cause(was, now)})"
         for name, now in new.exercises.items()
         if (was := old.exercises.get(name)) and was.score != now.score
     ]
     if new.status == "graded":
-        outdated = (name for name in marks.standing if name not in kept)
-        reasons += [
-            f"{name}: the answer has changed, so it needs marking again" for name in outdated
-        ]
+        reasons += carried.doubts
     else:
         reasons += new.notes[:1] if old.status != new.status else ()
     if not reasons and _standing(old) == _standing(new):

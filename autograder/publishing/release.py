@@ -59,8 +59,15 @@ def _visible_checks(course: Course, master: Master) -> str:
 
 
 def _refuse_unmarked_solutions(master: Master) -> None:
-    """nbgrader would replace the whole of such a cell, and with it the function's signature."""
-    for cell in master.notebook["cells"]:
-        name = nbgrader_fields(cell).get("grade_id")
-        if name in master.exercises and "BEGIN SOLUTION" not in source_of(cell):
-            raise CourseError(f"The cell '{name}' of {master.name} has no '### BEGIN SOLUTION'.")
+    """nbgrader would hand such an answer out as it is, or take its signature away too."""
+    marked = {
+        nbgrader_fields(cell).get("grade_id")
+        for cell in master.notebook["cells"]
+        if nbgrader_fields(cell).get("solution") and "BEGIN SOLUTION" in source_of(cell)
+    }
+    for name in master.exercises:
+        if name not in marked:
+            raise CourseError(
+                f"In the master of {master.name}, put {name} in an 'Autograded answer' cell with "
+                "that id, and its solution between '### BEGIN SOLUTION' and '### END SOLUTION'."
+            )

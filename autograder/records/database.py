@@ -26,11 +26,12 @@ CREATE TABLE autograder_history (
 CREATE TABLE autograder_current (
     assignment TEXT NOT NULL, student TEXT NOT NULL,
     history_id INTEGER NOT NULL REFERENCES autograder_history,
-    work TEXT NOT NULL, answers TEXT NOT NULL, inputs TEXT NOT NULL, page TEXT NOT NULL,
+    work TEXT NOT NULL, answers TEXT NOT NULL, checks TEXT NOT NULL,
+    inputs TEXT NOT NULL, page TEXT NOT NULL, scores TEXT NOT NULL,
     PRIMARY KEY (assignment, student));
 CREATE TABLE autograder_set_aside (
-    assignment TEXT NOT NULL, student TEXT NOT NULL, cell TEXT NOT NULL, set_aside_at TEXT NOT NULL,
-    score REAL, extra_credit REAL, comment TEXT);
+    id INTEGER PRIMARY KEY, assignment TEXT NOT NULL, student TEXT NOT NULL, cell TEXT NOT NULL,
+    set_aside_at TEXT NOT NULL, answer TEXT NOT NULL, score REAL, extra_credit REAL, comment TEXT);
 CREATE TABLE autograder_settlement (
     assignment TEXT NOT NULL, student TEXT NOT NULL, work TEXT NOT NULL, file TEXT, mark REAL,
     PRIMARY KEY (assignment, student));

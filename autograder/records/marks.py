@@ -5,7 +5,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
 
+import msgspec
+
 from autograder.master import TEST_PREFIX
+from autograder.records.work import digest
 from autograder.results import Result
 
 _ENTRIES = """
@@ -25,8 +28,9 @@ _GRADES = _ENTRIES.format(
 _COMMENTS = _ENTRIES.format(
     table="comment", columns="manual_comment", entered="manual_comment != ''"
 )
+_SCORES = _ENTRIES.format(table="grade", columns="auto_score", entered="1")
 _SET_ASIDE = """
-SELECT student, cell, rowid, score, extra_credit, comment FROM autograder_set_aside
+SELECT student, cell, id, answer, score, extra_credit, comment FROM autograder_set_aside
 WHERE assignment = ?
 """
 
@@ -43,11 +47,28 @@ class Mark:
 
 
 @dataclass(frozen=True)
+class Seen:
+    """An answer as it was before the marker."""
+
+    answer: str  # a digest
+    max_score: float
+    score: float | None  # the automatic one
+
+
+@dataclass(frozen=True)
+class SetAside:
+    id: int
+    name: str
+    seen: Seen | None
+    mark: Mark
+
+
+@dataclass(frozen=True)
 class Marks:
     """One student's, by the name of the exercise or written question."""
 
     standing: dict[str, Mark] = field(default_factory=dict)
-    set_aside: dict[str, Mark] = field(default_factory=dict)  # given to an earlier answer
+    set_aside: list[SetAside] = field(default_factory=list)  # given to earlier answers
 
     def applied_to(self, result: Result) -> Result:
         exercises, written = dict(result.exercises), dict(result.written)
@@ -62,7 +83,10 @@ class Marks:
                 written[name] = replace(
                     answer, score=mark.total(answer.score), comment=mark.comment
                 )
-        for name, mark in self.set_aside.items():
+            elif result.given_mark is not None:
+                entered = "" if mark.score is None else f" Its mark of {mark.score:g} is not added."
+                notes.append(f"The marker on {name}: {mark.comment or 'no comment.'}{entered}")
+        for name, mark in {old.name: old.mark for old in self.set_aside}.items():
             if name not in self.standing and name in exercises | written:
                 what = "comment" if mark.score is None else f"mark of {mark.score:g}"
                 notes.append(
@@ -90,6 +114,13 @@ def read_marks(
     for who, cell, comment in sorted(rows(_COMMENTS, "student_id"), key=itemgetter(0, 1)):
         standing = marks[who].standing
         standing[cell] = replace(standing.get(cell, Mark()), comment=comment)
-    for who, cell, _, *entered in sorted(rows(_SET_ASIDE, "student"), key=itemgetter(0, 1, 2)):
-        marks[who].set_aside[cell] = Mark(*entered)
+    for who, cell, id, answer, *entered in sorted(rows(_SET_ASIDE, "student"), key=itemgetter(2)):
+        seen = msgspec.json.decode(answer, type=Seen | None)
+        marks[who].set_aside.append(SetAside(id, cell, seen, Mark(*entered)))
     return marks
+
+
+def scores_digest(database: sqlite3.Connection, assignment: str, student: str) -> str:
+    """Of the automatic scores in nbgrader's tables, which `nbgrader autograde` can write over."""
+    rows = database.execute(f"{_SCORES} AND student_id = ?", (assignment, student))
+    return digest(sorted(rows, key=itemgetter(1)))

@@ -1,6 +1,5 @@
 """Reading results back."""
 
-import json
 import sqlite3
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ import msgspec
 
 from autograder.course import Course
 from autograder.records.database import connect
-from autograder.records.marks import read_marks
+from autograder.records.marks import Seen, read_marks
 from autograder.results import Result
 
 _RESULTS = """
@@ -21,13 +20,16 @@ JOIN autograder_history AS history ON history.id = history_id WHERE current.assi
 class State:
     """Digests of what a student's current record was made from."""
 
-    work: str = ""
-    answers: str = "{}"  # JSON: a digest of each answer as formgrader shows it
-    inputs: str = ""  # of all that decides the result; empty until its files are written too
-    page: str = ""  # of the marks on the feedback page
+    work: str
+    answers: str  # JSON: each answer as formgrader shows it
+    checks: str
+    inputs: str  # of all that decides the result; empty until its files are written too
+    page: str  # of the marks on the feedback page
+    scores: str
 
-    def answer(self, name: str) -> str | None:
-        return json.loads(self.answers).get(name)
+    @property
+    def seen(self) -> dict[str, Seen]:
+        return msgspec.json.decode(self.answers, type=dict[str, Seen])
 
 
 def read_results(course: Course, assignment: str) -> list[Result]:
@@ -39,16 +41,14 @@ def read_results(course: Course, assignment: str) -> list[Result]:
         return [marks[result.student].applied_to(result) for result in results]
 
 
-def recorded_work(course: Course, assignment: str) -> dict[str, str]:
-    """For each student, the `work_digest` of what the current result was made from."""
+def recorded_states(course: Course, assignment: str) -> dict[str, State]:
     with connect(course) as database:
-        return {student: state.work for student, state in read_states(database, assignment).items()}
+        return read_states(database, assignment)
 
 
 def read_states(database: sqlite3.Connection, assignment: str) -> dict[str, State]:
-    query = (
-        "SELECT student, work, answers, inputs, page FROM autograder_current WHERE assignment = ?"
-    )
+    query = """SELECT student, work, answers, checks, inputs, page, scores
+               FROM autograder_current WHERE assignment = ?"""
     return {student: State(*rest) for student, *rest in database.execute(query, (assignment,))}
 
 

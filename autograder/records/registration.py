@@ -50,6 +50,8 @@ def _generate(course: Course, assignment: str, staging: Path) -> None:
         config = PyFileConfigLoader("nbgrader_config.py", str(course.root)).load_config()
     except ConfigFileNotFound:
         raise CourseError(f"{course.root} has no nbgrader_config.py.") from None
+    except Exception as error:  # it is the instructor's own code
+        raise CourseError(f"{course.root / 'nbgrader_config.py'} fails: {error!r}") from None
     settings = config.CourseDirectory
     settings.root, settings.assignment_id, settings.notebook_id = (
         str(course.root),
@@ -72,4 +74,8 @@ def _generate(course: Course, assignment: str, staging: Path) -> None:
     except NbGraderException as error:
         tracebacks = [r.getMessage() for r in errors.buffer if "Traceback" in r.getMessage()]
         cause = tracebacks[0].strip().splitlines()[-1] if tracebacks else error
+        if "submissions associated" in str(cause):
+            cause = (
+                "once anything is graded, it lets no graded cell be added or removed. Undo that."
+            )
         raise CourseError(f"nbgrader cannot generate '{assignment}': {cause}") from None

@@ -1,19 +1,19 @@
 """Storing one result: in the history, and as the grades that nbgrader and formgrader read."""
 
-import json
 import sqlite3
 import uuid
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
 
 import msgspec
 
 from autograder.course import Course
-from autograder.master import TEST_PREFIX, Master, nbgrader_fields, source_of
+from autograder.master import TEST_PREFIX, Master
+from autograder.records.carrying import Carried, carry_over, seen_under_nbgrader
 from autograder.records.database import now
-from autograder.records.marks import Mark, read_marks
+from autograder.records.marks import Mark, Marks, Seen, read_marks, scores_digest
 from autograder.records.reading import State, read_automatic
-from autograder.records.work import digest
+from autograder.records.work import marking_digest
 from autograder.results import Result
 
 
@@ -25,13 +25,6 @@ class Handed:
     email: str
     time: datetime | None
     work: str
-
-
-def answer_digests(result: Result, work: str) -> dict[str, str]:
-    texts = {name: exercise.code for name, exercise in result.exercises.items()}
-    # An answer that could not be picked out was marked by reading the whole file.
-    texts |= {name: work if w.answer is None else w.answer for name, w in result.written.items()}
-    return {name: _text_digest(text) for name, text in texts.items()}
 
 
 class Recorder:
@@ -53,18 +46,31 @@ class Recorder:
             name.removeprefix(TEST_PREFIX): id
             for name, id in self._sql(query, (self._notebook, "GradeCell"))
         }
+        self._checks = marking_digest(course, master)
         self._answer_cells = dict(self._sql(query, (self._notebook, "SolutionCell")))
 
-    def record(self, result: Result, handed: Handed, before: State | None) -> None:
+    def record(
+        self, result: Result, now_seen: dict[str, Seen], handed: Handed, before: State | None
+    ) -> list[str]:
+        """Gives what a marker should look at again."""
         key = self._master.name, result.student
         self._enrol(result.student, handed)
-        answers = before.answers if before else json.dumps(self._shown_by_nbgrader(result.student))
+        marks = read_marks(self._database, *key)[result.student]
+        seen = before.seen if before else {}
+        if marks.standing and not before:
+            seen = seen_under_nbgrader(self._course, self._master, result.student)
+        doubts = []
         if result.status == "graded":
-            latest = answer_digests(result, handed.work)
-            self._store_grades(result, handed, State(answers=answers), latest)
-            answers = json.dumps(latest)
-        elif notebook := self._submitted_notebook(result.student):
-            self._withdraw_grades(notebook)
+            notebook = self._open_submission(result.student, handed.time)
+            carried = carry_over(marks, seen, now_seen)
+            self._store_grades(notebook, result, marks, carried)
+            self._move_marks(notebook, result.student, seen, marks, carried)
+            seen, doubts = now_seen, carried.doubts
+        else:  # the scores of earlier work must not pass for those of work that was not graded
+            self._sql(
+                "UPDATE grade SET auto_score = NULL, needs_manual_grade = 1 WHERE notebook_id = ?",
+                (self._submitted_notebook(result.student),),
+            )
 
         if read_automatic(self._database, *key) != result:
             history = self._sql(
@@ -75,16 +81,18 @@ class Recorder:
             query = "SELECT history_id FROM autograder_current WHERE assignment = ? AND student = ?"
             (history,) = self._sql(query, key).fetchone()
         self._sql(
-            "INSERT OR REPLACE INTO autograder_current VALUES (?, ?, ?, ?, ?, '', '')",
-            (*key, history, handed.work, answers),
+            "INSERT OR REPLACE INTO autograder_current VALUES (?, ?, ?, ?, ?, ?, '', '', '')",
+            (*key, history, handed.work, msgspec.json.encode(seen).decode(), self._checks),
         )
+        return doubts
 
     def finish(self, student: str, inputs: str, page: str) -> None:
         """Note that the student's files are written, so that the next run can pass them by."""
+        scores = scores_digest(self._database, self._master.name, student)
         self._sql(
-            """UPDATE autograder_current SET inputs = ?, page = ?
+            """UPDATE autograder_current SET inputs = ?, page = ?, scores = ?
                WHERE assignment = ? AND student = ?""",
-            (inputs, page, self._master.name, student),
+            (inputs, page, scores, self._master.name, student),
         )
 
     def _enrol(self, student: str, handed: Handed) -> None:
@@ -97,17 +105,10 @@ class Recorder:
             (student, name, email),
         )
 
-    def _store_grades(
-        self, result: Result, handed: Handed, before: State, answers: dict[str, str]
-    ) -> None:
-        notebook = self._open_submission(result.student, handed.time)
-        marks = read_marks(self._database, self._master.name, result.student)[result.student]
-        outdated = [name for name in marks.standing if before.answer(name) != answers.get(name)]
-        for name in outdated:
-            self._set_aside(result.student, notebook, name, marks.standing[name])
-
+    def _store_grades(self, notebook: str, result: Result, marks: Marks, carried: Carried) -> None:
+        once_marked = {old.name for old in marks.set_aside} | carried.outdated.keys()
         for name, score in self._automatic_scores(result).items():
-            again = name in outdated or (name in marks.set_aside and name not in marks.standing)
+            again = name in once_marked and name not in carried.standing
             self._sql(
                 """INSERT INTO grade VALUES (?1, ?2, ?3, ?4, NULL, NULL, ?5)
                    ON CONFLICT (cell_id, notebook_id) DO UPDATE
@@ -127,29 +128,30 @@ class Recorder:
             return {name: p * result.given_mark / result.max_score for name, p in points.items()}
         return {name: part.score for name, part in (result.exercises | result.written).items()}
 
-    def _set_aside(self, student: str, notebook: str, name: str, mark: Mark) -> None:
-        self._sql(
-            "INSERT INTO autograder_set_aside VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (self._master.name, student, name, now(), mark.score, mark.extra_credit, mark.comment),
-        )
-        where = "WHERE notebook_id = ? AND cell_id = ?"
-        self._sql(
-            f"UPDATE grade SET manual_score = NULL, extra_credit = NULL {where}",
-            (notebook, self._grade_cells.get(name)),
-        )
-        self._sql(
-            f"UPDATE comment SET manual_comment = NULL {where}",
-            (notebook, self._answer_cells.get(name)),
-        )
-        self._sql("UPDATE submitted_notebook SET flagged = 1 WHERE id = ?", (notebook,))
-
-    def _withdraw_grades(self, notebook: str) -> None:
-        """The scores of earlier work must not pass for those of work that could not be graded."""
-        self._sql(
-            "UPDATE grade SET auto_score = NULL, needs_manual_grade = 1 WHERE notebook_id = ?",
-            (notebook,),
-        )
-        self._sql("UPDATE submitted_notebook SET flagged = 1 WHERE id = ?", (notebook,))
+    def _move_marks(
+        self, notebook: str, student: str, seen: dict[str, Seen], marks: Marks, carried: Carried
+    ) -> None:
+        for name, mark in carried.outdated.items():
+            answer = msgspec.json.encode(seen.get(name)).decode()
+            self._sql(
+                "INSERT INTO autograder_set_aside VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (self._master.name, student, name, now(), answer, *astuple(mark)),
+            )
+        for old in carried.restored:
+            self._sql("DELETE FROM autograder_set_aside WHERE id = ?", (old.id,))
+        for name in marks.standing | carried.standing:
+            if (mark := carried.standing.get(name, Mark())) != marks.standing.get(name):
+                self._sql(
+                    """UPDATE grade SET manual_score = ?1, extra_credit = ?2,
+                       needs_manual_grade = ?1 IS NULL WHERE notebook_id = ?3 AND cell_id = ?4""",
+                    (mark.score, mark.extra_credit, notebook, self._grade_cells.get(name)),
+                )
+                self._sql(
+                    "UPDATE comment SET manual_comment = ? WHERE notebook_id = ? AND cell_id = ?",
+                    (mark.comment or None, notebook, self._answer_cells.get(name)),
+                )
+        if carried.doubts:
+            self._sql("UPDATE submitted_notebook SET flagged = 1 WHERE id = ?", (notebook,))
 
     def _open_submission(self, student: str, time: datetime | None) -> str:
         stamp = time and f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}"
@@ -174,21 +176,8 @@ class Recorder:
         ).fetchone()
         return row[0] if row else ""
 
-    def _shown_by_nbgrader(self, student: str) -> dict[str, str]:
-        """The answers that a marker saw, if stock nbgrader graded this student first."""
-        path = self._course.autograded_notebook(student, self._master.name)
-        try:
-            cells = json.loads(path.read_bytes())["cells"]
-        except (FileNotFoundError, ValueError):
-            return {}
-        return {nbgrader_fields(c).get("grade_id", ""): _text_digest(source_of(c)) for c in cells}
-
 
 _INERT = str.maketrans("<>\"'", "‹›”’")
-
-
-def _text_digest(text: str) -> str:
-    return digest([line.rstrip() for line in text.strip().splitlines()])
 
 
 def _is_blank(result: Result, name: str) -> bool:

@@ -12,6 +12,8 @@ from functools import lru_cache
 from types import CodeType
 from typing import Any
 
+import numpy as np
+
 from coursekit.checking.cases import Crash, Outcome, Request
 from coursekit.checking.chance import seed_everything
 from coursekit.checking.inputs import decode, snapshot
@@ -81,7 +83,7 @@ def _attempt(namespace: dict[str, Any], request: Request, rules: Rules, device: 
     seed_everything()
     value, dtype, crash = None, "", None
     try:
-        with device:
+        with device, np.errstate(all="warn", under="ignore"):  # whatever `np.seterr` has set before
             result = watcher.run(call)
         if not request.probe:
             value, dtype = plain(result), dtype_of(result)

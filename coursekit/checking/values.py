@@ -2,7 +2,8 @@
 
 import math
 import numbers
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, ValuesView
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,7 @@ def plain(result: Any) -> Any:
             return readable(value, 200)
         if isinstance(value, numbers.Integral) and abs(int(value)) < 2**63:
             return int(value)
-        if isinstance(value, numbers.Real):
+        if isinstance(value, numbers.Real | Decimal):
             return float(value)
         if is_tensor(value) or hasattr(value, "__array__"):
             array = value if is_tensor(value) else np.asarray(value)
@@ -50,7 +51,7 @@ def plain(result: Any) -> Any:
                 return convert(items, depth + 1)
         if isinstance(value, Mapping):
             return {_key(convert(k, depth + 1)): convert(v, depth + 1) for k, v in value.items()}
-        if isinstance(value, Sequence | Iterator):  # `return zip(*rows)` unpacks like a tuple
+        if isinstance(value, Sequence | Iterator | ValuesView):  # `zip(*rows)` unpacks as a tuple
             return [convert(item, depth + 1) for item in value]
         return {_OTHER: f"an object of type {readable(type(value).__name__, 60)}"}
 

@@ -70,6 +70,67 @@ def test_a_manual_mark_stands_until_its_answer_changes(graded):
     assert "marking again" in graded.results["sample-wrong"].notes[-1]
     assert rows(graded, "SELECT score, comment FROM autograder_set_aside") == [(1.5, "Say more.")]
 
+    graded.hand_in("sample-wrong")  # the marked answer again
+    graded.grade()
+    assert graded.scores["sample-wrong"] == 9.5
+    assert in_nbgrader(graded, "sample-wrong")[:2] == (9.5, False)
+
+
+def test_a_mended_import_is_a_changed_answer(toy):
+    answer = "def total(values):\n    return math.fsum(values)"
+    toy.hand_in("sample", total=answer)
+    toy.grade()
+    mark_by_hand(toy, "sample", "test_total", 2)
+    toy.hand_in("sample", total=f"import math\n{answer}")
+    assert "total: the answer has changed" in toy.grade()
+    assert toy.scores == {"sample": 8}
+
+
+def test_an_overruled_mark_is_kept_and_flagged_when_the_checks_change(graded):
+    mark_by_hand(graded, "sample-wrong", "test_total", 3)
+    graded.edit("grading/checks.py", "-900, -1", "1, 900")
+    for printed in graded.grade("--dry-run"), graded.grade():
+        assert "total: the checks now give 4; the marker's 3 stands" in printed
+    assert in_nbgrader(graded, "sample-wrong") == (7, True, True)
+
+
+def test_a_settled_mark_can_be_undone_without_loss(graded):
+    mark_by_hand(graded, "sample-right", "why", 2)
+    graded.run("settle", "sums", "sample-right", "--mark", 5)
+    assert graded.scores["sample-right"] == in_nbgrader(graded, "sample-right")[0] == 5
+    graded.run("settle", "sums", "sample-right")
+    assert graded.scores["sample-right"] == in_nbgrader(graded, "sample-right")[0] == 10
+
+
+def test_an_export_never_mixes_old_checks_with_new(graded):
+    graded.edit("grading/checks.py", "check(1)(negative)", "check(3)(negative)")
+    assert "have changed since these marks" in graded.run("export", "sums")
+    graded.run("settle", "sums", "sample-right")  # regrades one of the two
+    assert "Only some of the class" in graded.run("export", "sums", status=2)
+    graded.grade()
+    assert "changed" not in graded.run("export", "sums")
+
+
+def test_scores_that_something_else_wrote_over_are_put_back(graded):
+    with closing(sqlite3.connect(graded.course.gradebook)) as database, database:
+        database.execute("UPDATE grade SET auto_score = 0 WHERE auto_score = 2")
+    assert "1 worked on now" in graded.grade()
+    assert in_nbgrader(graded, "sample-wrong")[0] == 6
+
+
+def test_a_mark_given_under_stock_nbgrader_is_kept(toy):
+    answers = {"total": f"{UNSIGNED}\nprint(total([1]))", "why": "YOUR ANSWER HERE\n\nBecause."}
+    toy.hand_in("sample", **answers)
+    work = toy.samples.completed(**answers)
+    save(toy.course.autograded_notebook("sample", "sums").parent, {"sums.ipynb": work})
+    with Gradebook(f"sqlite:///{toy.course.gradebook}") as gradebook:
+        gradebook.add_student("sample")
+        gradebook.add_submission("sums", "sample")
+    mark_by_hand(toy, "sample", "test_total", 3)
+    mark_by_hand(toy, "sample", "why", 2)
+    toy.grade()
+    assert toy.scores == {"sample": 9}
+
 
 def test_a_dry_run_shows_the_moves_that_the_real_run_then_makes(graded):
     mark_by_hand(graded, "sample-wrong", "why", 2)
@@ -93,6 +154,9 @@ def test_points_can_change_after_grading(graded):
     graded.grade()
     assert graded.scores == {"sample-right": 14, "sample-wrong": 11}
     assert in_nbgrader(graded, "sample-wrong")[0] == 11
+    graded.edit("sums.ipynb", '"points": 2', '"points": 1')
+    assert "why: the marker's 2 of 2 is now 1 of 1" in graded.grade()
+    assert graded.scores["sample-wrong"] == in_nbgrader(graded, "sample-wrong")[0] == 10
 
 
 def test_a_case_is_settled_by_a_file_or_a_mark_until_other_work_comes(toy):
@@ -119,9 +183,18 @@ def test_a_case_is_settled_by_a_file_or_a_mark_until_other_work_comes(toy):
     assert toy.scores == {"sample": 8}
 
 
-def test_broken_checks_stop_the_run_and_change_no_mark(graded):
-    graded.edit("grading/checks.py", "rng.integers(1, 900, size + 1).tolist()", "None")
-    assert "fails on an input of its own checks" in graded.grade(status=2)
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("grading/checks.py", "rng.integers(1, 900, size + 1).tolist()", "None", "its own checks"),
+        ("grading/checks.py", "rng.integers", "rng.integer", "cannot make its input"),
+        ("sums.ipynb", "+ 0", "+", "no reference for total"),
+        ("sums.ipynb", '"why"', '"how"', "differ in the cells ['how', 'why']"),
+    ],
+)
+def test_a_broken_assignment_stops_the_run_and_changes_no_mark(graded, file, old, new, message):
+    graded.edit(file, old, new)
+    assert message in graded.grade(status=2)
     assert graded.scores == {"sample-right": 8, "sample-wrong": 6}
 
 

@@ -28,6 +28,16 @@ def test_check_explains_records_nothing_and_exits_1_below_full_marks(toy):
     assert toy.scores == {}
 
 
+def test_numpy_settings_stay_within_an_answer_and_a_decimal_is_a_number(toy):
+    toy.hand_in(
+        "sample",
+        total="import numpy as np\ndef total(v):\n    np.seterr(all='raise')\n    return sum(v)",
+        mean="import decimal, numpy as np\ndef mean(v):\n    np.ones(1) / 0\n"
+        "    return decimal.Decimal(sum(v)) / len(v)",
+    )
+    assert "8 of 8" in toy.run("check", toy.download / "sample")
+
+
 def test_terminal_escapes_in_an_error_or_a_file_name_stay_text(toy):
     work = toy.samples.completed(total="def total(v):\n    raise ValueError('\\x1b[2J\\x07')")
     save(toy.download, {"\x1b[2Jsums.ipynb": work})

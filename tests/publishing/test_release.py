@@ -45,6 +45,14 @@ def test_a_failed_release_leaves_the_old_one(toy):
     assert contents(toy.course.released("sums")) == before
 
 
+def test_a_solution_in_an_ordinary_cell_is_not_handed_out(toy):
+    toy.edit("sums.ipynb", '"solution": true', '"solution": false')
+    toy.edit("sums.ipynb", "### BEGIN SOLUTION", "")
+    toy.edit("sums.ipynb", "### END SOLUTION", "")
+    with pytest.raises(CourseError, match="put total in an 'Autograded answer' cell"):
+        release(toy.course, "sums")
+
+
 def test_init_does_not_write_over_anything(tmp_path):
     (tmp_path / "mine").touch()
     with pytest.raises(CourseError, match="not an empty folder"):
