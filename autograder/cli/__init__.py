@@ -1,5 +1,6 @@
 """The command line. It parses and prints; each command imports what it needs when it runs."""
 
+import io
 import sys
 from typing import Any
 
@@ -22,6 +23,8 @@ for command in COMMANDS:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name in any script, on any terminal
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (CourseError, OSError) as error:

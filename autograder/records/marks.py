@@ -11,13 +11,16 @@ from autograder.master import TEST_PREFIX
 from autograder.records.work import digest
 from autograder.results import Result
 
+# In this order, which CROSS JOIN fixes, nbgrader's unique indexes lead straight to one student.
 _ENTRIES = """
 SELECT submitted.student_id, cell.name, {columns}
-FROM submitted_assignment AS submitted
-JOIN assignment ON assignment.id = submitted.assignment_id
-JOIN submitted_notebook AS notebook ON notebook.assignment_id = submitted.id
-JOIN {table} AS entry ON entry.notebook_id = notebook.id
-JOIN base_cell AS cell ON cell.id = entry.cell_id
+FROM assignment
+CROSS JOIN submitted_assignment AS submitted ON submitted.assignment_id = assignment.id
+CROSS JOIN notebook AS master ON master.assignment_id = assignment.id
+CROSS JOIN submitted_notebook AS notebook
+    ON notebook.notebook_id = master.id AND notebook.assignment_id = submitted.id
+CROSS JOIN base_cell AS cell ON cell.notebook_id = master.id
+CROSS JOIN {table} AS entry ON entry.cell_id = cell.id AND entry.notebook_id = notebook.id
 WHERE assignment.name = ? AND {entered}
 """
 _GRADES = _ENTRIES.format(
