@@ -130,7 +130,7 @@ WRONG = {
     "a leak, and k forgotten": (
         VALIDATE,
         validation("x_train, y_train", "xs[i], ys[i]"),
-        "validation-leaks k-not-passed-on",
+        "validation-leaks",
     ),
     "images for labels": (VALIDATE, validation(scored="xs[i], xs[i], k"), "samples-as-labels"),
     "text for keys": (VALIDATE, validation(key="f'k={k}'"), "wrong-keys"),

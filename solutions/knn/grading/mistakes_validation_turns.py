@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from itertools import product
+from typing import Any
 
 from torch import Tensor
 
 from autograder.checks import mistake
 
-from .checks_validation import cross_validate
+from .checks_validation import cross_validate, in_percent
 from .steps import (
     DEFAULT_KS,
     Ks,
@@ -55,6 +56,20 @@ def trains_on_everything(folds: list[Rows]) -> list[Split]:
 @wrong_turns("validation-leaks")
 def starts_from_the_first(folds: list[Rows]) -> list[Split]:
     return [(rest if i else fold + rest, fold) for i, (rest, fold) in enumerate(turns(folds))]
+
+
+@mistake("validation-leaks", cross_validate)
+def leaks_with_k_forgotten(
+    x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
+) -> Table:
+    # Every accuracy is then 1, which would otherwise pass for a constant answer.
+    perfect = scores(x, y, trains_on_everything(even_folds(len(x), num_folds)), (1,))[1]
+    return dict.fromkeys(k_choices, perfect)
+
+
+@mistake("validation-leaks", cross_validate)
+def leaks_with_k_forgotten_in_percent(*args: Any, **kwargs: Any) -> Table:
+    return in_percent(leaks_with_k_forgotten, *args, **kwargs)
 
 
 @wrong_turns("fold-joined-twice")
