@@ -53,7 +53,7 @@ def nearly_tied(rng: Generator, ranking: str, size: int) -> NDArray:
 def wide_margins(rng: Generator, count: int) -> NDArray:
     """Values like a linear model's on raw pixels, below an outlier that makes any grid coarse."""
     gaps = np.random.default_rng(0).geometric(1 / 200, count - 1)
-    return np.r_[1e6, rng.integers(20_000, 30_000) - np.cumsum(gaps)]
+    return rng.integers(20_000, 30_000) + np.r_[1e6, -np.cumsum(gaps)]  # only the offset is drawn
 
 
 def have_ties(scores: NDArray) -> bool:
