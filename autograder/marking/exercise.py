@@ -104,11 +104,11 @@ def _diagnose(key: ExerciseKey, marked: Marked, shown: Sequence[Outcome]) -> Dia
     diagnosis = diagnose(key.evidence, outcomes, key.catalogue)
     if diagnosis.complete:
         return diagnosis
-    if marked.result.summary == _CONSTANT:
-        return Diagnosis((), True)  # that sentence says it all
-    if seen := symptoms_in(key.spec, key.evidence, outcomes):
+    constant = marked.result.summary == _CONSTANT  # that sentence says enough
+    identical = constant and all(outcome.value == outcomes[0].value for outcome in outcomes)
+    if not identical and (seen := symptoms_in(key.spec, key.evidence, outcomes)):
         return Diagnosis(tuple(seen), True)  # surer than a match on some of the cases
-    return diagnosis
+    return Diagnosis((), True) if constant else diagnosis
 
 
 def _private_failure(marked: Marked) -> str:

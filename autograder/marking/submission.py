@@ -37,8 +37,11 @@ class _Marking:
         # Feedback quotes this process, so it is one that has seen no private input.
         self._answers.start_afresh()
         for name, key in keys.items():
-            if results[name].status == "failed" and name not in retried:
-                results[name] = self._explain(key, first[name])
+            if results[name].status == "failed" and results[name].score == first[name].result.score:
+                explained = self._explain(key, first[name])
+                # A second try that gains nothing is shown only if it names the fault better.
+                if name not in retried or explained.mistakes == results[name].mistakes:
+                    results[name] = explained
         return {name: replace(r, code=self._program.code(name)) for name, r in results.items()}
 
     def _mark(self, key: ExerciseKey, replaced: Sequence[str] = ()) -> Marked:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from coursekit.checking.cases import Case, Crash, Outcome
-from coursekit.checking.values import leaves
+from coursekit.checking.values import is_opaque, leaves
 
 # These crashes come from a slip in the code, never from the idea behind a known mistake.
 _SLIPS = {"NameError", "NotImplementedError", "ModuleNotFoundError", "MemoryError"}
@@ -64,9 +64,9 @@ def diagnose(cases: Sequence[Case], outcomes: Sequence[Outcome], catalogue: Cata
 
 def is_constant(outcomes: Sequence[Outcome]) -> bool:
     values = [outcome.value for outcome in outcomes if not outcome.crash]
-    return len(values) > 1 and (
-        all(value == values[0] for value in values) or len(set(leaves(values))) <= 1
-    )
+    if len(values) < 2 or is_opaque(values):
+        return False
+    return all(value == values[0] for value in values) or len(set(leaves(values))) <= 1
 
 
 class _Evidence:

@@ -76,6 +76,13 @@ def is_plain(value: Any, depth: int = 0) -> bool:
     return value is None or isinstance(value, bool | int | float | str)
 
 
+def is_opaque(value: Any) -> bool:
+    """Whether some part of it could not be made plain, such as a set."""
+    if isinstance(value, dict):
+        return _OTHER in value or is_opaque([*value.values()])
+    return isinstance(value, list) and any(map(is_opaque, value))
+
+
 def close(got: Any, expected: Any, tolerance: float) -> bool:
     if got == expected:
         return True

@@ -28,6 +28,14 @@ def test_check_explains_records_nothing_and_exits_1_below_full_marks(toy):
     assert toy.scores == {}
 
 
+def test_only_a_constant_is_called_one(toy):
+    constant, in_a_set = "def total(v):\n    return 1", "def mean(v):\n    return {sum(v) / len(v)}"
+    toy.hand_in("sample", total=constant, mean=in_a_set)
+    exercises = json.loads(toy.run("check", toy.download, "--json", status=1))["exercises"]
+    assert "whatever the input" in exercises["total"]["message"]
+    assert "whatever the input" not in exercises["mean"]["message"]
+
+
 def test_numpy_settings_stay_within_an_answer_and_a_decimal_is_a_number(toy):
     toy.hand_in(
         "sample",
