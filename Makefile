@@ -14,6 +14,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --explicit-package-bases --package solutions --exclude grading/right
 	$(BIN)/lint-imports --no-cache
 
 benchmark: $(INSTALLED)
