@@ -21,7 +21,7 @@ def test_every_command_and_option_is_in_the_reference():
     for name, command in typer.main.get_command(app).commands.items():
         section = reference.split(f"\n## {name}\n")[1].split("\n## ")[0]
         options = {o for p in command.params for o in p.opts if o.startswith("--")} - {"--course"}
-        assert options == set(re.findall(r"--[a-z-]+", section)) - {"--course"}, name
+        assert options == set(re.findall(r"--[a-z][a-z-]*", section)) - {"--course"}, name
 
 
 def test_a_wrong_folder_or_assignment_is_named(toy, tmp_path):
