@@ -2,6 +2,7 @@
 
 import base64
 import io
+import os
 from collections.abc import Callable
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,6 +18,7 @@ from autograder.errors import CourseError
 from autograder.publishing.book import kernel
 from autograder.publishing.book.pages import Page
 from autograder.publishing.book.stored import CellResult, Results
+from coursekit.downloads import data_folder
 
 PIXEL_RATIO = 2  # of IPython's "retina" figures
 
@@ -34,9 +36,12 @@ def execute(chapter: Page, warn: Callable[[str], None]) -> Results:
     notebook = new_notebook(cells=[new_code_cell(source) for source in sources])
     # Left unencrypted, the kernel prints a warning for every chapter.
     config = Config(KernelManager=Config(transport_encryption="auto"))
+    client = NotebookClient(notebook, kernel_name="python3", config=config)
+    # The kernel runs in another folder, from which a relative path would lead elsewhere.
+    environment = os.environ | {"COURSEKIT_DATA": str(data_folder().resolve())}
     with TemporaryDirectory() as scratch:
         try:
-            NotebookClient(notebook, kernel_name="python3", config=config).execute(cwd=scratch)
+            client.execute(cwd=scratch, env=environment)
         except (CellExecutionError, DeadKernelError) as error:
             raise CourseError(f"book/{chapter.name}.md did not run to its end. {error}") from None
     return _collect(chapter, notebook.cells[1:], warn)
