@@ -11,7 +11,7 @@ from autograder.checks.spec import Answer, Mistake
 from autograder.checks.symptoms import symptoms_in
 from autograder.intake.program import Program
 from autograder.marking.answers import SandboxedAnswers, as_code
-from autograder.marking.exercise import in_this_process, mark
+from autograder.marking.exercise import Runner, in_this_process, mark
 from autograder.sandbox.box import Sandbox, Stopped
 from autograder.sandbox.messages import Code, Definitions, Order
 from coursekit.checking.review import breaches_in
@@ -90,8 +90,7 @@ class Bench:
         requests = [case.request for case in contract.cases]
         for mistake in None, *exercise.spec.mistakes:
             answer = exercise.answer_with([mistake] if mistake else [])
-            runner = in_this_process(exercise, key.define_references() | {name: answer})
-            outcomes = runner([*requests, *contract.probes]).outcomes
+            outcomes = _runner(key, name, answer)([*requests, *contract.probes]).outcomes
             shown = outcomes[: len(requests)]
             passes = all(case.accepts(got) for case, got in zip(contract.cases, shown, strict=True))
             named = [*self.visible.diagnose(name, shown).ids, *breaches_in(outcomes)]
@@ -142,8 +141,8 @@ def _symptoms(key: AnswerKey, name: str) -> Iterator[str]:
     exercise = key.exercises[name]
 
     def seen_in(*mistakes: Mistake) -> list[str]:
-        namespace = key.define_references() | {name: exercise.answer_with(mistakes)}
-        reply = in_this_process(exercise, namespace)([case.request for case in exercise.evidence])
+        runner = _runner(key, name, exercise.answer_with(mistakes))
+        reply = runner([case.request for case in exercise.evidence])
         return symptoms_in(exercise.spec, exercise.evidence, reply.outcomes)
 
     for id in seen_in():
@@ -162,9 +161,12 @@ def _constants(key: AnswerKey, name: str) -> Iterator[str]:
     answers = {f"Always {value!r:.40}": _always(value) for value in (None, 0, 1, 0.5, *expected)}
     answers |= {f"The right shape full of {n}": _filled(right, n) for n in (0, 1)}
     for label, answer in answers.items():
-        runner = in_this_process(exercise, key.define_references() | {name: answer})
-        if score := mark(exercise, runner).result.score:
+        if score := mark(exercise, _runner(key, name, answer)).result.score:
             yield f"{label} earns {score:g}"
+
+
+def _runner(key: AnswerKey, name: str, answer: Answer) -> Runner:
+    return in_this_process(key.exercises[name], key.define_references() | {name: answer})
 
 
 def _always(value: Any) -> Answer:

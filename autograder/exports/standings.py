@@ -14,6 +14,7 @@ from autograder.lms.roster import Roster, read_roster
 from autograder.lms.submissions import Submission, everyone, not_on_the_roster
 from autograder.master import Master, load_master
 from autograder.records import marking_digest, read_results, recorded_states, work_digest
+from autograder.records.reading import State
 from autograder.results import Result
 
 _NAMED_IN_A_WARNING = 20
@@ -53,7 +54,8 @@ def read_standings(course: Course, assignment: str, roster_path: Path | None) ->
     people = everyone(enrolment)
     if not people:
         raise CourseError(f"Nobody's {assignment} is here yet. Run 'autograder grade' first.")
-    results = _results(course, master, people)
+    states = recorded_states(course, assignment)
+    results = _results(course, master, people, states)
     deadline, students = read_deadline(course, assignment), {}
     if deadline:
         deadline = _with_current_ids(deadline, enrolment)
@@ -64,7 +66,8 @@ def read_standings(course: Course, assignment: str, roster_path: Path | None) ->
         if not one.is_team:
             lateness = lateness_of(one, deadline)
             students[one.student] = Standing(one, _penalised(result, lateness), lateness)
-    doubts = enrolment.warnings + not_on_the_roster(people) + _outdated(course, master, results)
+    doubts = enrolment.warnings + not_on_the_roster(people)
+    doubts += _outdated(course, master, results, states)
     return Standings(course, master, students, deadline, roster, rows, doubts)
 
 
@@ -85,10 +88,12 @@ def _with_current_ids(deadline: Deadline, enrolment: Enrolment) -> Deadline:
     return replace(deadline, extensions=extensions)
 
 
-def _results(course: Course, master: Master, people: list[Submission]) -> dict[str, Result]:
+def _results(
+    course: Course, master: Master, people: list[Submission], states: dict[str, State]
+) -> dict[str, Result]:
     """A recorded result counts only if it was made from the work that is there now."""
     recorded = {result.student: result for result in read_results(course, master.name)}
-    graded_work = {who: state.work for who, state in recorded_states(course, master.name).items()}
+    graded_work = {who: state.work for who, state in states.items()}
     waiting = f"Taken in but not graded yet. Run 'autograder grade {master.name}'."
     results = {}
     for one in people:
@@ -101,8 +106,10 @@ def _results(course: Course, master: Master, people: list[Submission]) -> dict[s
     return results
 
 
-def _outdated(course: Course, master: Master, results: dict[str, Result]) -> list[str]:
-    states, advice = recorded_states(course, master.name), f"Run 'autograder grade {master.name}'."
+def _outdated(
+    course: Course, master: Master, results: dict[str, Result], states: dict[str, State]
+) -> list[str]:
+    advice = f"Run 'autograder grade {master.name}'."
     used = {states[who].checks for who, result in results.items() if result.exercises}
     if len(used) > 1:
         raise CourseError(f"Only some of the class is regraded with the changed checks. {advice}")

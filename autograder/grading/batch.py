@@ -75,13 +75,14 @@ class _Writer:
 
     def is_damaged(self, entry: Entry) -> bool:
         """Whether a file is lost, or something else has written over the scores."""
-        place = entry.submission.student, self._master.name
-        if entry.before and entry.before.scores != scores_digest(self._database, *place[::-1]):
+        student, assignment = place = entry.submission.student, self._master.name
+        scores = scores_digest(self._database, assignment, student)
+        if entry.before and entry.before.scores != scores:
             return True
         files = self._course.feedback_page(*place), self._course.autograded_notebook(*place)
         if all(path.exists() for path in files):
             return False
-        result = read_automatic(self._database, self._master.name, entry.submission.student)
+        result = read_automatic(self._database, assignment, student)
         expected = {"graded": files, "needs_review": files[:1], "missing": ()}
         return result is None or not all(path.exists() for path in expected[result.status])
 

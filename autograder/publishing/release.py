@@ -22,8 +22,8 @@ def release(course: Course, assignment: str) -> None:
     """Write assignments/A/ and enter A in the gradebook. If it fails, the old release stays."""
     master = load_master(course, assignment)
     _refuse_unmarked_solutions(master)
-    course.seed()  # drawn now, so that stock nbgrader grades on private inputs too
-    checks = _visible_checks(course, master)
+    seed = course.seed()  # drawn now, so that stock nbgrader grades on private inputs too
+    checks = _visible_checks(course, master, seed)
     notebook = register(course, master)
     write_whole(course.released(assignment) / f"{assignment}.ipynb", notebook)
     # Beside the master too: it runs there, and `nbgrader generate_assignment` copies it from there.
@@ -47,14 +47,14 @@ def checks_digest(course: Course, master: Master) -> str:
     )
 
 
-def _visible_checks(course: Course, master: Master) -> str:
+def _visible_checks(course: Course, master: Master, seed: int) -> str:
     """Running every known mistake takes a while, so a file that is up to date is kept."""
     made_from = checks_digest(course, master)
     with suppress(FileNotFoundError, ValueError, KeyError):
         stored = (course.solutions(master.name) / file_name(master.name)).read_text("utf-8")
         if json.loads(stored)["made_from"] == made_from:
             return stored
-    keys = AnswerKey(course, master, course.seed()).exercises
+    keys = AnswerKey(course, master, seed).exercises
     return visible.visible_checks(keys, book_url(course), made_from)
 
 
