@@ -18,6 +18,10 @@ from autograder.sandbox.box import Options
 COURSE = Course(Path(__file__).parents[2])
 
 
+def cells_of(assignment):
+    return nbformat.read(COURSE.solutions(assignment) / f"{assignment}.ipynb", as_version=4).cells
+
+
 @cache
 def references(assignment) -> dict:
     """The names that the setup cell's imports and the answer cells define."""

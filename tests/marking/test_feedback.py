@@ -58,7 +58,7 @@ def page(browser, tmp_path_factory):
     knn = Samples(COURSE, "knn")
     slips = knn.changed("compute_distances_two_loops", "return dists", "return dists.T")
     slips["split_folds"] = f"def split_folds(x, n):\n    raise ValueError({MARKUP!r})"
-    slips["bright-rows"] = MARKUP
+    slips["missing-term"] = MARKUP
     folder = save(tmp_path_factory.mktemp("work"), {"<b>.ipynb": knn.completed(**slips)})
     with closing(Grader(COURSE, knn.master, 0, Options())) as grader:
         result = grader.grade(Job("sample", folder)).result
