@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import yaml
@@ -118,9 +118,12 @@ def test_any_gradescope_metadata_accounts_for_every_file(submissions):
 @given(rosters, st.sampled_from(",;\t"))
 def test_everyone_on_any_roster_gets_a_stable_id(roster, delimiter):
     text = table([roster[0], *roster[1]], delimiter)
-    with fresh_desk() as desk, suppress(CourseError):
-        listed = read_roster(desk.roster(text))
-        desk.take({"ada.py": "", "007.py": ""}, roster=text)
+    with fresh_desk() as desk:
+        try:
+            listed = read_roster(desk.roster(text))
+            desk.take({"ada.py": "", "007.py": ""}, roster=text)
+        except CourseError:  # only here: what was accepted once must be accepted again
+            return
         people = desk.people
         assert {p.key for p in listed.people.values()} == {
             one.listed.key for one in people.values() if one.listed

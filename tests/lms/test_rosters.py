@@ -65,7 +65,8 @@ def test_variants(desk, system, variant):
     ],
 )
 def test_columns(desk, text, person):
-    assert all(one == person for one in read_roster(desk.roster(text)).people.values())
+    people = list(read_roster(desk.roster(text)).people.values())
+    assert people and all(one == person for one in people)
 
 
 @pytest.mark.parametrize(

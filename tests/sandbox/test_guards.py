@@ -89,7 +89,7 @@ def test_nothing_outside_the_scratch_folder_can_be_changed(sandbox, tmp_path, co
     path = tmp_path / "grades"
     path.write_text("kept")
     before = path.stat()
-    assert attempt(sandbox, code, p=str(path)).crash
+    assert "OSError" in attempt(sandbox, code, p=str(path)).crash.types
     assert (path.stat(), list(tmp_path.iterdir())) == (before, [path])
 
 
@@ -198,10 +198,12 @@ def total(values):
     import gc, sys
     gc.unfreeze()
     for thing in gc.get_objects():
-        if type(thing) is type(total) and thing.__name__ == "total" and thing is not total:
-            return thing(values)
-        if type(thing).__name__ == "Case":
-            return thing.accepted[0].value""",
+        if type(thing) is type(total) and thing.__code__.co_filename == "<reference>":
+            if thing.__name__ == "total":
+                return thing(values)
+        if type(thing).__name__ == "Case" and thing.request.code == "total(values)":
+            if thing.request.inputs == {"values": values}:
+                return thing.accepted[0].value""",
 }
 
 
@@ -219,9 +221,14 @@ def test_a_table_of_the_visible_cases_earns_nothing(grade):
 
 
 def test_feedback_cannot_carry_out_the_private_inputs(grade):
-    hoard = "seen = []\ndef total(values):\n    seen.append(values)\n    raise ValueError(seen)"
+    # The student's own globals are made anew for each order, but an imported module lasts.
+    hoard = """
+def total(values):
+    import math
+    vars(math).setdefault("seen", []).append(values)
+    raise ValueError(math.seen)"""
     message = grade(total=hoard)["total"].message
-    assert "ValueError" in message
+    assert "ValueError: [[" in message
     for case in grade.key.exercises["total"].graded:
         assert json.dumps(case.request.inputs["values"]) not in message
 
@@ -230,8 +237,10 @@ def test_a_second_try_cannot_carry_out_the_reference(grade):
     spy = """
 def mean(values):
     import linecache
-    total(values)
+    if total(values) > 0:  # a second try is shown only if it gains marks
+        return total(values) / len(values)
     raise ValueError(linecache.getlines("<reference>"), total.__code__.co_names)"""
     exercises = grade(total="def total(values):\n    return 0", mean=spy)
-    assert exercises["mean"].score == 0
+    assert exercises["mean"].score == 2
+    assert "Marked with a correct `total`" in exercises["mean"].message
     assert "sum" not in exercises["mean"].message.replace("sums", "")
