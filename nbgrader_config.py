@@ -1,5 +1,9 @@
 """Settings for stock nbgrader and formgrader. `autograder release` reads them too."""
 
+import filecmp
+import shutil
+from pathlib import Path
+
 c = get_config()  # noqa: F821 (nbgrader supplies it)
 
 c.CourseDirectory.course_id = "classification"
@@ -7,6 +11,13 @@ c.CourseDirectory.source_directory = "solutions"
 c.CourseDirectory.release_directory = "assignments"
 # nbgrader copies every other file beside a master to the students.
 c.CourseDirectory.ignore = ["grading", "feedback", ".ipynb_checkpoints", "__pycache__", "*.pyc"]
+
+# `nbgrader generate_assignment` empties assignments/A/, and fills it from beside the master. Git
+# holds the visible checks once, in assignments/A/, so a fresh clone gets the other copy here.
+for checks in Path(__file__).parent.glob("assignments/*/*.checks.json"):
+    beside = checks.parents[2] / "solutions" / checks.parent.name / checks.name
+    if beside.parent.is_dir() and not (beside.exists() and filecmp.cmp(checks, beside)):
+        shutil.copy2(checks, beside)
 
 # A hidden test is one call, but nbgrader's feedback would still print it.
 c.GenerateFeedback.preprocessors = [

@@ -19,10 +19,10 @@ import psutil
 import typer
 
 from autograder.course import Course
-from autograder.grading.pool import usable_cores
+from autograder.gradebook.records import read_results
+from autograder.marking.pool import usable_cores
 from autograder.publishing.new_course import new_course
 from autograder.publishing.release import release
-from autograder.records import read_results
 from autograder.sandbox.launching import family
 from samples.work import Samples, save
 

@@ -11,14 +11,14 @@ from rich.console import Console
 from rich.table import Table
 
 from autograder.course import Course
-from autograder.master import Notebook
-from autograder.records import read_results
+from autograder.gradebook.records import read_results
+from autograder.notebook import Json
 from samples.work import Samples, save, with_cells
 
 FOLDER = Path("_demo")
 
 
-def knn_class(knn: Samples) -> dict[str, Notebook | str]:
+def knn_class(knn: Samples) -> dict[str, Json | str]:
     root = "(train_squares - 2 * (train @ test.T) + test_squares).sqrt()"
     slips = knn.changed(
         "compute_distances_no_loops", "train_squares - 2 * (train @ test.T) + test_squares", root
@@ -44,7 +44,7 @@ def knn_class(knn: Samples) -> dict[str, Notebook | str]:
     }
 
 
-def small_class(samples: Samples) -> dict[str, Notebook | str]:
+def small_class(samples: Samples) -> dict[str, Json | str]:
     name = f"{samples.master.name}.ipynb"
     slips = {f"sample-slips/{name}": list(samples.mixed_class(2))[-1]}
     return {f"sample-right/{name}": samples.completed(), **slips}

@@ -6,39 +6,40 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from autograder.assignment.loading import load_assignment
 from autograder.audit.assignment import right_answers
 from autograder.audit.mutants import mutants
 from autograder.course import Course
-from autograder.master import Notebook, load_master, load_released, nbgrader_fields, source_of
+from autograder.notebook import Json
 
 _WRONG, _BLANK = 0.2, 0.05  # the shares of a mixed class's answers
 
 
 class Samples:
     def __init__(self, course: Course, assignment: str) -> None:
-        self._course = course
-        self.master = load_master(course, assignment)
-        self._released = load_released(course, assignment)
+        self.assignment = load_assignment(course, assignment)
+        self.master = self.assignment.main
         self._marked = {
-            name: source_of(cell)
-            for cell in self.master.notebook["cells"]
-            if (name := nbgrader_fields(cell).get("grade_id")) in self.master.exercises
+            cell.grade_id: cell.source
+            for cell in self.master.notebook.cells
+            if cell.grade_id and cell.grade_id in self.master.exercises
         }
         self.right = {
             name: re.sub(r"(?m)^ *### (BEGIN|END) SOLUTION\n?", "", source)
             for name, source in self._marked.items()
         }
-        self.written = {name: f"A sample answer to {name}." for name in self.master.written}
+        self.written = {name: f"A sample answer to {name}." for name in self.master.manual}
 
-    def blank(self, **sources: str) -> Notebook:
+    def blank(self, **sources: str) -> Json:
         """The released notebook, with these sources in the cells of those names."""
-        cells = []
-        for cell in self._released["cells"]:
-            name = nbgrader_fields(cell).get("grade_id", "")
-            cells.append(cell | {"source": sources.get(name, cell["source"])})
-        return self._released | {"cells": cells}
+        given = self.master.given
+        cells = [
+            raw | {"source": sources.get(cell.grade_id or "", raw["source"])}
+            for cell, raw in zip(given.cells, given.json["cells"], strict=True)
+        ]
+        return given.json | {"cells": cells}
 
-    def completed(self, **sources: str) -> Notebook:
+    def completed(self, **sources: str) -> Json:
         return self.blank(**self.right | self.written | sources)
 
     def changed(self, name: str, old: str, new: str) -> dict[str, str]:
@@ -48,7 +49,7 @@ class Samples:
             raise ValueError(f"The reference of {name} no longer contains {old!r}.")
         return {name: before + new + after}
 
-    def mixed_class(self, size: int) -> Iterator[Notebook]:
+    def mixed_class(self, size: int) -> Iterator[Json]:
         """Each student writes in one of the audit's styles; its mutants are the wrong answers."""
         rng = random.Random(0)
         wrong = {name: [m.source for m in mutants(code)] for name, code in self._marked.items()}
@@ -64,7 +65,7 @@ class Samples:
 
     def _other_styles(self) -> Iterator[dict[str, str]]:
         names = list(self.master.exercises)
-        for program in right_answers(self._course, self.master, self._released).values():
+        for program in right_answers(self.assignment).values():
             yield {
                 name: "\n\n".join(
                     s.source for s in program.needed_by(name, [n for n in names if n != name])
@@ -73,14 +74,14 @@ class Samples:
             }
 
 
-def with_cells(notebook: Notebook, *sources: str) -> Notebook:
+def with_cells(notebook: Json, *sources: str) -> Json:
     """With code cells of the student's own at its end."""
-    empty: Notebook = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": []}
+    empty: Json = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": []}
     own = [empty | {"id": f"own-{n}", "source": source} for n, source in enumerate(sources)]
     return notebook | {"cells": [*notebook["cells"], *own]}
 
 
-def save(folder: Path, files: Mapping[str, Notebook | str | bytes]) -> Path:
+def save(folder: Path, files: Mapping[str, Json | str | bytes]) -> Path:
     for name, content in files.items():
         if isinstance(content, dict):
             content = json.dumps(content, indent=1)

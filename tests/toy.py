@@ -10,8 +10,8 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.course import Course
+from autograder.gradebook.records import read_results
 from autograder.publishing.release import release
-from autograder.records import read_results
 from samples.work import Samples, save
 
 ROOT = Path(__file__).parents[1]

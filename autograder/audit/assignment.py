@@ -4,16 +4,19 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from autograder.assignment.loading import load_assignment
+from autograder.assignment.model import Assignment
 from autograder.audit.trials import Bench, ExerciseAudit
 from autograder.checks.key import AnswerKey
+from autograder.checks.visible import visible_checks
 from autograder.course import Course
 from autograder.errors import CourseError, NeedsReview
-from autograder.grading.grader import needed_imports
-from autograder.intake.program import Program
-from autograder.intake.reading import read_work, work_of
-from autograder.master import Master, Notebook, load_master, load_released
-from autograder.publishing.visible import visible_checks
+from autograder.gradebook.private import private_seed
+from autograder.marking.grader import needed_imports
+from autograder.notebook import Work
 from autograder.sandbox.box import Options, Sandbox
+from autograder.slicing.program import Program
+from autograder.submission.reading import read_work
 from coursekit.checking.visible import VisibleChecks
 
 _FEWEST_RIGHT_ANSWERS = 3
@@ -22,27 +25,28 @@ _FEWEST_RIGHT_ANSWERS = 3
 def audit(
     course: Course, assignment: str, seeds: int, only: Sequence[str] = ()
 ) -> Iterator[ExerciseAudit]:
-    master, released = load_master(course, assignment), load_released(course, assignment)
+    loaded = load_assignment(course, assignment)
+    master = loaded.main
     for name in set(only) - master.exercises.keys():
         raise CourseError(f"{assignment} has no exercise '{name}'.")
-    scripts = right_answers(course, master, released)
+    scripts = right_answers(loaded)
     with (
         Sandbox(course.root, needed_imports(master), Options()) as sandbox,
         tempfile.TemporaryDirectory() as folder,
     ):
         # The course's own seed comes first: it is the one that marks will rest on.
-        all_seeds = [course.seed(keep=False), *range(1, seeds)]
-        keys = [AnswerKey(course, master, seed) for seed in all_seeds]
+        all_seeds = [private_seed(course, create=False), *range(1, seeds)]
+        keys = [AnswerKey(loaded, seed) for seed in all_seeds]
         names = list(only or master.exercises)
         visible = Path(folder, "checks.json")
         visible.write_text(visible_checks({n: keys[0].exercises[n] for n in names}, ""))
-        stub = Program(work_of(released, f"{assignment}.ipynb"), master, released)
+        stub = Program(Work(f"{assignment}.ipynb", master.given.cells), master)
         right = {"the master": keys[0].references} | scripts
         yield from map(Bench(keys, sandbox, stub, right, VisibleChecks(visible)).audit, names)
 
 
-def right_answers(course: Course, master: Master, released: Notebook) -> dict[str, Program]:
-    folder = course.solutions(master.name) / "grading" / "right"
+def right_answers(assignment: Assignment) -> dict[str, Program]:
+    master, folder = assignment.main, assignment.grading_folder / "right"
     paths = sorted(folder.glob("*.py"))
     if len(paths) < _FEWEST_RIGHT_ANSWERS:
         raise CourseError(
@@ -50,6 +54,6 @@ def right_answers(course: Course, master: Master, released: Notebook) -> dict[st
             f"exercise in another style. There are {len(paths)}."
         )
     try:
-        return {p.name: Program(read_work(p, master, released), master, released) for p in paths}
+        return {p.name: Program(read_work(p, master), master) for p in paths}
     except NeedsReview as reason:
         raise CourseError(f"In {folder}: {reason}") from None

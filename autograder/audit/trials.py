@@ -9,11 +9,11 @@ from autograder.audit.planted import mark_planted
 from autograder.checks.key import AnswerKey, ExerciseKey
 from autograder.checks.spec import Answer, Mistake
 from autograder.checks.symptoms import symptoms_in
-from autograder.intake.program import Program
-from autograder.marking.answers import SandboxedAnswers, as_code
 from autograder.marking.exercise import Runner, in_this_process, mark
+from autograder.marking.submission import SandboxedAnswers, as_code
 from autograder.sandbox.box import Sandbox, Stopped
 from autograder.sandbox.messages import Code, Definitions, Order
+from autograder.slicing.program import Program
 from coursekit.checking.review import breaches_in
 from coursekit.checking.rules import COSTS
 from coursekit.checking.values import plain
@@ -140,15 +140,15 @@ def _mistakes(key: AnswerKey, name: str) -> Iterator[str]:
 def _symptoms(key: AnswerKey, name: str) -> Iterator[str]:
     exercise = key.exercises[name]
 
-    def seen_in(*mistakes: Mistake) -> list[str]:
+    def marked_answers(*mistakes: Mistake) -> list[str]:
         runner = _runner(key, name, exercise.answer_with(mistakes))
         reply = runner([case.request for case in exercise.evidence])
         return symptoms_in(exercise.spec, exercise.evidence, reply.outcomes)
 
-    for id in seen_in():
+    for id in marked_answers():
         yield f"The reference has the symptom of '{id}'"
     for id in (symptom.id for symptom in exercise.spec.symptoms):
-        if not any(id in seen_in(m) for m in exercise.spec.mistakes if m.id == id):
+        if not any(id in marked_answers(m) for m in exercise.spec.mistakes if m.id == id):
             yield f"No entry for '{id}' has its symptom"
 
 

@@ -4,19 +4,19 @@ import itertools
 import traceback
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from autograder.assignment.model import Assignment, Master
+from autograder.assignment.sections import book_sections
 from autograder.checks.loading import load_exercises
 from autograder.checks.spec import Answer, Call, Exercise, Mistake
-from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.intake.program import Program
-from autograder.intake.reading import work_of
-from autograder.master import Master
-from autograder.sections import book_sections
+from autograder.notebook import Work
+from autograder.slicing.program import Program
 from coursekit.checking.cases import Case, Contract, Outcome, Request
 from coursekit.checking.crashes import explain
 from coursekit.checking.diagnosis import Catalogue, Suspect
@@ -33,7 +33,9 @@ _GRADED, _VISIBLE, _SPARE, _PROBE = range(4)
 
 
 def reference_program(master: Master) -> Program:
-    program = Program(work_of(master.notebook, f"{master.name}.ipynb"), master, master.notebook)
+    """The master's own answers, sliced as a student's are."""
+    work = Work(f"{master.name}.ipynb", master.notebook.cells)
+    program = Program(work, replace(master, release=master.notebook))
     for name in master.exercises:
         if program.problem(name) or not program.attempted(name):
             cause = program.problem(name) or "It is not defined."
@@ -42,17 +44,17 @@ def reference_program(master: Master) -> Program:
 
 
 class AnswerKey:
-    def __init__(self, course: Course, master: Master, seed: int) -> None:
+    def __init__(self, assignment: Assignment, seed: int) -> None:
+        master = self._master = assignment.main
         self.references = reference_program(master)
-        self._master = master
         needed = (self.references.needed_by(name) for name in master.exercises)
         statements = dict.fromkeys(itertools.chain.from_iterable(needed))
         self._code = [compile(s.source, "<reference>", "exec") for s in statements]
         namespace = self.define_references()
-        sections = book_sections(course)
+        sections = book_sections(assignment.course)
         self.exercises = {
-            name: ExerciseKey(spec, master.exercises[name], namespace, sections, seed)
-            for name, spec in load_exercises(course, master).items()
+            name: ExerciseKey(spec, master.exercises[name].points, namespace, sections, seed)
+            for name, spec in load_exercises(assignment).items()
         }
 
     def define_references(self) -> dict[str, Any]:

@@ -6,15 +6,14 @@ import traceback
 import types
 import uuid
 
+from autograder.assignment.model import Assignment
 from autograder.checks.spec import Exercise
-from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.master import Master
 
 
-def load_exercises(course: Course, master: Master) -> dict[str, Exercise]:
+def load_exercises(assignment: Assignment) -> dict[str, Exercise]:
     """The checks of each of the master's exercises, in the notebook's order."""
-    folder = course.solutions(master.name) / "grading"
+    folder = assignment.grading_folder
     package = types.ModuleType(f"grading_{uuid.uuid4().hex}")
     package.__path__ = [str(folder)]
     sys.modules[package.__name__] = package
@@ -31,9 +30,9 @@ def load_exercises(course: Course, master: Master) -> dict[str, Exercise]:
     finally:
         sys.dont_write_bytecode = before
 
-    for name in master.exercises:
+    for name in assignment.exercises:
         if name not in found or not any(check.weight for check in found[name].checks):
             raise CourseError(f"{folder} has no check with a weight for the exercise '{name}'.")
-    for name in found.keys() - master.exercises.keys():
+    for name in found.keys() - assignment.exercises.keys():
         raise CourseError(f"{folder} checks '{name}', but the master has no cell 'test_{name}'.")
-    return {name: found[name] for name in master.exercises}
+    return {name: found[name] for name in assignment.exercises}

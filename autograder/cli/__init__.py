@@ -6,7 +6,7 @@ from typing import Any
 
 import typer
 
-from autograder.cli import book, course, grading, lms
+from autograder.cli import course, grading, lms
 from autograder.cli.options import warn
 from autograder.errors import CourseError
 
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-COMMANDS: list[Any] = [*course.COMMANDS, *grading.COMMANDS, *lms.COMMANDS, book.book]
+COMMANDS: list[Any] = [*course.COMMANDS, *grading.COMMANDS, *lms.COMMANDS]
 for command in COMMANDS:
     app.command()(command)
 

@@ -31,7 +31,7 @@ def check(
     course: CourseOption = Path(),
 ) -> None:
     """Give full feedback on your own file. Records nothing; exits 1 below full marks."""
-    from autograder.grading.single import check_file
+    from autograder.workflows.check import check_file
 
     result = check_file(Course.open(course), file, assignment)
     if as_json:
@@ -69,26 +69,31 @@ def grade(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show whose marks would move, and record nothing.")
     ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Grade those whose work and checks are unchanged too.")
+    ] = False,
     unconfined: UnconfinedOption = False,
     course: CourseOption = Path(),
 ) -> None:
     """Take submissions in, grade them, record the grades and write feedback."""
-    from autograder.grading.batch import grade_class
-    from autograder.grading.plan import prepare
-    from autograder.grading.pool import usable_cores
-    from autograder.grading.preview import preview, spare_copy
-    from autograder.lms.store import submissions, take_in
+    from autograder.gradebook.attempts import submissions
+    from autograder.gradebook.private import locked, spare_copy
+    from autograder.lms.collecting import collect
+    from autograder.marking.pool import usable_cores
+    from autograder.workflows.grade import grade_class
+    from autograder.workflows.plan import prepare
+    from autograder.workflows.preview import preview
 
     opened = Course.open(course)
-    with opened.locked():
-        setting, master = prepare(opened, assignment, unconfined=unconfined)
+    with locked(opened):
+        setup, loaded = prepare(opened, assignment, unconfined=unconfined)
         with spare_copy(opened) if dry_run else nullcontext(opened) as store:
-            for message in take_in(store, assignment, paths or [], roster):
+            for message in collect(store, assignment, paths or [], roster):
                 say(message)
             if not (found := submissions(store, assignment)):
                 raise CourseError(f"Nothing is handed in for {assignment}. Give a download's path.")
             if dry_run:
-                moves = preview(setting, master, found, jobs or usable_cores(), _progress)
+                moves = preview(setup, loaded, found, jobs or usable_cores(), _progress, force)
                 for move in moves:
                     say(f"{move.student}: {move.before} -> {move.after}")
                     for reason in move.reasons:
@@ -96,13 +101,15 @@ def grade(
                 say(f"{len(moves)} of {len(found)} would change. Nothing was recorded.")
                 return
             try:
-                tally = grade_class(setting, master, found, jobs or usable_cores(), _progress)
+                summary = grade_class(
+                    setup, loaded, found, jobs or usable_cores(), _progress, force
+                )
             except KeyboardInterrupt:
                 warn("Stopped. What is recorded is kept: run the command again to finish.")
                 raise
-    for doubt in tally.doubts:
+    for doubt in summary.doubts:
         warn(f"Flagged in formgrader: {doubt}.")
-    say(f"{tally.graded_now} worked on now, {tally.unchanged} unchanged.")
+    say(f"{summary.graded_now} worked on now, {summary.unchanged} unchanged.")
     _sum_up(opened, assignment, {one.student for one in found})
 
 
@@ -117,17 +124,18 @@ def settle(
     course: CourseOption = Path(),
 ) -> None:
     """Settle a case that needs review. With neither option, undo an earlier decision."""
-    from autograder.grading import settling
-    from autograder.grading.batch import grade_class
-    from autograder.grading.plan import prepare
+    from autograder.gradebook.private import locked
+    from autograder.workflows import settle as settling
+    from autograder.workflows.grade import grade_class
+    from autograder.workflows.plan import prepare
 
     if file is not None and mark is not None:
         raise CourseError("Give --file or --mark, not both.")
     opened = Course.open(course)
-    with opened.locked():
-        setting, master = prepare(opened, assignment, unconfined=unconfined or mark is not None)
-        submission = settling.settle(opened, master, student, file, mark)
-        grade_class(setting, master, [submission], 1)
+    with locked(opened):
+        setup, loaded = prepare(opened, assignment, unconfined=unconfined or mark is not None)
+        submission = settling.settle(loaded, student, file, mark)
+        grade_class(setup, loaded, [submission], 1)
     _sum_up(opened, assignment, {submission.student})
 
 
@@ -141,7 +149,7 @@ def _progress(items: Iterable[T], total: int) -> Iterable[T]:
 
 
 def _sum_up(course: Course, assignment: str, students: set[str]) -> None:
-    from autograder.records import read_results
+    from autograder.gradebook.records import read_results
 
     results = [result for result in read_results(course, assignment) if result.student in students]
     for result in results:

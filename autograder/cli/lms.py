@@ -48,23 +48,23 @@ def export(
     course: CourseOption = Path(),
 ) -> None:
     """Write the grades as they stand now, with formgrader's marks and any late penalty."""
-    from autograder.exports.formats import export_grades
-    from autograder.exports.standings import read_standings
+    from autograder.gradebook.grades import read_grades
+    from autograder.reports.exports import export_grades
 
     _refuse_overwriting(roster, output, feedback)
-    standings = read_standings(Course.open(course), assignment, roster)
-    text, warnings = export_grades(standings, format, column)
+    grades = read_grades(Course.open(course), assignment, roster)
+    text, warnings = export_grades(grades, format, column)
     if feedback:
-        from autograder.exports.packs import feedback_pack
+        from autograder.reports.exports import feedback_pack
 
-        pack, left_out = feedback_pack(standings, format)
+        pack, left_out = feedback_pack(grades, format)
         write_whole(feedback, pack)
         warnings += left_out
     if output:
         write_whole(output, text)
     else:
         sys.stdout.buffer.write(text.encode())  # as bytes, to keep the sheet's own line endings
-    for warning in warnings + standings.warnings:
+    for warning in warnings + grades.warnings:
         warn(warning)
 
 
@@ -77,13 +77,13 @@ def report(
     course: CourseOption = Path(),
 ) -> None:
     """Write one page on how the class did, what to teach again and who needs attention."""
-    from autograder.exports.report import render_report
-    from autograder.exports.standings import read_standings
+    from autograder.gradebook.grades import read_grades
+    from autograder.reports.class_report import render_report
 
     _refuse_overwriting(roster, output)
-    standings = read_standings(Course.open(course), assignment, roster)
-    path = output or standings.course.root / "reports" / f"{assignment}.html"
-    write_whole(path, render_report(standings, path))
+    grades = read_grades(Course.open(course), assignment, roster)
+    path = output or grades.assignment.course.root / "reports" / f"{assignment}.html"
+    write_whole(path, render_report(grades, path))
     say(f"Wrote {path}")
 
 
@@ -110,7 +110,8 @@ def due(
     course: CourseOption = Path(),
 ) -> None:
     """Set or show the due date, the late penalty and extensions. Exports apply them."""
-    from autograder.exports import deadline
+    from autograder.gradebook import deadlines
+    from autograder.gradebook.private import locked
 
     opened = Course.open(course)
     opened.solutions(assignment)
@@ -120,16 +121,16 @@ def due(
     if student and (changes_terms or not (when or remove)):
         raise CourseError("With --student, give a date or --remove. The terms are the class's.")
     if student or remove or when or changes_terms:
-        with opened.locked():
+        with locked(opened):
             if student:
-                deadline.extend(opened, assignment, student, when)
+                deadlines.extend(opened, assignment, student, when)
             elif remove:
-                deadline.remove_deadline(opened, assignment)
+                deadlines.remove_deadline(opened, assignment)
             else:
-                deadline.change_deadline(
+                deadlines.change_deadline(
                     opened, assignment, when, zone, grace=grace, per_day=per_day, cap=cap
                 )
-    say(str(deadline.read_deadline(opened, assignment) or f"{assignment} has no due date."))
+    say(str(deadlines.read_deadline(opened, assignment) or f"{assignment} has no due date."))
 
 
 def gradescope(
@@ -144,18 +145,20 @@ def gradescope(
     course: CourseOption = Path(),
 ) -> None:
     """Pack the autograder for Gradescope. The zip holds the solutions: keep it private."""
+    from autograder.assignment.loading import load_assignment
+    from autograder.assignment.sections import book_url
+    from autograder.gradebook.private import locked
     from autograder.gradescope.bundle import bundle
-    from autograder.master import load_master
-    from autograder.sections import book_url
 
     opened = Course.open(course)
-    master = load_master(opened, assignment)
+    loaded = load_assignment(opened, assignment)
     path = output or opened.root / "reports" / f"{assignment}-gradescope.zip"
-    with opened.locked():
-        write_whole(path, bundle(opened, master, visibility))
+    with locked(opened):
+        write_whole(path, bundle(loaded, visibility))
     say(f"Wrote {path}. Keep it private: it holds the solutions and the seed.")
-    say(f"In Gradescope, give the autograder {sum(master.exercises.values()):g} points.")
-    if written := sum(master.written.values()):
+    written = sum(part.points for part in loaded.manual.values())
+    say(f"In Gradescope, give the autograder {loaded.max_score - written:g} points.")
+    if written:
         say(f"Enable manual grading for the written answers, which are worth {written:g} more.")
     if not book_url(opened):
         warn("For feedback to link to the book, set html.baseurl in _config.yml.")

@@ -8,16 +8,17 @@ import os
 from contextlib import closing
 from pathlib import Path
 
+from autograder.assignment.loading import load_assignment
+from autograder.assignment.sections import book_url
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import write_whole
+from autograder.gradebook.private import private_seed
 from autograder.gradescope.outcome import Outcome, Settings, graded, not_graded
-from autograder.grading.grader import Grader, Job
-from autograder.master import load_master
+from autograder.marking.grader import Grader, Job
 from autograder.sandbox.box import Options
 from autograder.sandbox.inspection import find_gaps
 from autograder.sandbox.limits import Limits
-from autograder.sections import book_url
 
 # What is left of Gradescope's 768 MB once the grader and the sandbox have their libraries.
 _LIMITS = Limits(memory_mb=256)
@@ -26,13 +27,13 @@ _LIMITS = Limits(memory_mb=256)
 def grade(root: Path) -> Outcome:
     settings = Settings(**json.loads((root / "source" / "settings.json").read_bytes()))
     course = Course.open(root / "source" / "course")
-    master = load_master(course, settings.assignment)
-    answers = course.solutions(master.name) / f"{master.name}.ipynb"
+    assignment = load_assignment(course, settings.assignment)
+    answers = assignment.folder / f"{assignment.main.name}.ipynb"
     options = Options(_LIMITS, user="nobody" if os.geteuid() == 0 else None)
     if gaps := find_gaps(course.root, answers, options):
         raise CourseError(f"This container cannot confine code, which could: {'; '.join(gaps)}.")
 
-    with closing(Grader(course, master, course.seed(), options)) as grader:
+    with closing(Grader(assignment, private_seed(course), options)) as grader:
         # A fault of the container, such as an unreadable library, would look like the student's.
         own = grader.grade(Job("master", answers)).result
         faults = [one.message for one in own.exercises.values() if one.status != "passed"]

@@ -11,22 +11,23 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import autograder
 import coursekit
+from autograder.assignment.model import Assignment
 from autograder.checks.loading import load_exercises
 from autograder.course import Course
+from autograder.gradebook.private import private_folder, private_seed
 from autograder.gradescope.outcome import Settings, unfinished
-from autograder.master import Master, load_released
 
 _ONLY_FOR_PUBLISHING = ("jupyter-book", "nbgrader", "sphinx")
 _IMAGE_PYTHON = (3, 11)  # as in setup.sh
 
 
-def bundle(course: Course, master: Master, visibility: str) -> bytes:
+def bundle(assignment: Assignment, visibility: str) -> bytes:
     # What would fail for every student should fail here.
-    load_released(course, master.name)
-    load_exercises(course, master)
-    course.seed()
+    course, _ = assignment.course, assignment.main.given
+    load_exercises(assignment)
+    private_seed(course)
     files = {
-        "settings.json": json.dumps(asdict(Settings(master.name, visibility))),
+        "settings.json": json.dumps(asdict(Settings(assignment.name, visibility))),
         "unfinished.json": json.dumps(unfinished()),
         "requirements.txt": _requirements(),
     }
@@ -41,7 +42,7 @@ def bundle(course: Course, master: Master, visibility: str) -> bytes:
         for package in map(Path, (*autograder.__path__, *coursekit.__path__)):
             for path in _files_in(package):
                 archive.write(path, "code" / path.relative_to(package.parent))
-        for path in _course_files(course, master.name):
+        for path in _course_files(course, assignment.name):
             archive.write(path, "course" / path.relative_to(course.root))
     return content.getvalue()
 
@@ -50,7 +51,7 @@ def _course_files(course: Course, assignment: str) -> list[Path]:
     return [
         *_files_in(course.solutions(assignment)),
         course.released(assignment) / f"{assignment}.ipynb",
-        course.private / "seed",
+        private_folder(course) / "seed",
         # Feedback takes the sections' titles and the book's address from these.
         *sorted(course.root.glob("book/*.md")),
         *course.root.glob("_config.yml"),
@@ -66,7 +67,7 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _requirements() -> str:
-    """The versions that grade here, unless they are another Python's and may not exist there."""
+    """requirements.txt, pinned to this machine's versions if its Python is the image's."""
     lines = []
     for line in requires("classification-course") or ():
         if "extra ==" in line or line.startswith(_ONLY_FOR_PUBLISHING):

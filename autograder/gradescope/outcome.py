@@ -16,7 +16,7 @@ class Settings:
 
 
 def graded(result: Result, visibility: str, book: str) -> Outcome:
-    """`book` is the published book's address, or empty."""
+    """Gradescope's form of a result. `book` is the published book's address, or empty."""
     page = template("autograder.gradescope", "exercise.html")
     lines = ["Your work was read and graded.", *result.notes]
     if result.written:
@@ -41,7 +41,7 @@ def graded(result: Result, visibility: str, book: str) -> Outcome:
 
 
 def not_graded(reason: str) -> Outcome:
-    """Gradescope demands a score, so this zero says at once, and to all, that it is no mark."""
+    """A score of 0 that says it is no mark: Gradescope accepts no result without a score."""
     return {
         "score": 0,
         "output": (

@@ -1,1 +1,1 @@
-"""From an LMS download and a roster to submitted/, with everyone accounted for."""
+"""Each learning management system's downloads and grade sheets, and collecting a download."""

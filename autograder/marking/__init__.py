@@ -1,1 +1,1 @@
-"""From a student's definitions to marks and their reasons."""
+"""Automatic marks and their explanations, for one answer, one submission and a class."""

@@ -1,14 +1,19 @@
-"""What a hidden test calls under stock nbgrader: the same checks, in the notebook's own process."""
+"""What a hidden test calls under stock nbgrader: the same checks, in the notebook's own process.
+
+nbgrader gives full marks to a test cell that ends in anything but a plain number, and none to one
+that writes to standard error. So this silences the answer, and always returns a Python float.
+"""
 
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from autograder.assignment.loading import load_assignment
 from autograder.checks.key import AnswerKey
 from autograder.course import Course
 from autograder.errors import CourseError
+from autograder.gradebook.private import private_seed
 from autograder.marking import exercise
-from autograder.master import load_master
 from coursekit.checking.review import is_stub
 from coursekit.checking.running import silence
 
@@ -34,5 +39,7 @@ def _answer_key(assignment: str) -> AnswerKey:
     for folder in _STARTED_IN, *_STARTED_IN.parents:
         if (folder / "solutions" / assignment).is_dir():
             course = Course(folder)
-            return AnswerKey(course, load_master(course, assignment), course.seed(keep=False))
+            return AnswerKey(
+                load_assignment(course, assignment), private_seed(course, create=False)
+            )
     raise CourseError(f"No course with the assignment '{assignment}' holds {_STARTED_IN}.")

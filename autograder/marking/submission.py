@@ -1,13 +1,52 @@
-"""Marking all of a submission's exercises, so that each mistake costs marks once."""
+"""Marking all of a submission's function exercises, so that each mistake costs marks once."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Protocol
 
-from autograder.checks.key import ExerciseKey
-from autograder.marking.answers import Answers
+from autograder.checks.key import AnswerKey, ExerciseKey
 from autograder.marking.exercise import Marked, Runner, mark, with_explanation, with_mistakes
 from autograder.results import ExerciseResult
-from autograder.sandbox.box import Stopped
+from autograder.sandbox.box import Sandbox, Stopped
+from autograder.sandbox.limits import memory_message
+from autograder.sandbox.messages import Code, Definitions, Order
+from autograder.slicing.program import Program, Statement
+
+
+class Answers(Protocol):
+    program: Program
+    memory_limit: str
+
+    def runner(self, key: ExerciseKey, replaced: Sequence[str]) -> Runner:
+        """Runs one answer, with the references in place of the `replaced` exercises."""
+
+    def start_afresh(self) -> None:
+        """Let nothing that has run so far be seen by what runs next."""
+
+
+class SandboxedAnswers:
+    def __init__(self, key: AnswerKey, program: Program, sandbox: Sandbox) -> None:
+        self.program = program
+        self.memory_limit = memory_message(sandbox.limits)
+        self._references = key.references
+        self._sandbox = sandbox
+
+    def runner(self, key: ExerciseKey, replaced: Sequence[str]) -> Runner:
+        references = dict.fromkeys(s for name in replaced for s in self._references.needed_by(name))
+        definitions = Definitions(
+            tuple(map(as_code, self.program.needed_by(key.spec.name, replaced))),
+            tuple(Code(statement.source, "<reference>", 1) for statement in references),
+            tuple(replaced),
+        )
+        return lambda requests: self._sandbox.run(Order(definitions, (*requests,), key.spec.rules))
+
+    def start_afresh(self) -> None:
+        self._sandbox.restart()
+
+
+def as_code(statement: Statement) -> Code:
+    filename = f"<cell {statement.cell}>" if statement.cell else "<your script>"
+    return Code(statement.source, filename, statement.line)
 
 
 def mark_answers(keys: dict[str, ExerciseKey], answers: Answers) -> dict[str, ExerciseResult]:

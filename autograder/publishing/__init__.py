@@ -1,1 +1,1 @@
-"""What leaves the course folder: assignments, the kit, the book, the Gradescope zip."""
+"""What leaves the course folder: the release, the kit, the book and a new course."""

@@ -11,8 +11,11 @@ import nbformat
 from nbclient import NotebookClient
 
 from autograder.course import Course
-from autograder.grading.grader import Grader, Job
-from autograder.master import load_master, nbgrader_fields, source_of
+from autograder.marking.grader import Grader
+from autograder.marking.grader import Job
+from autograder.assignment.loading import load_assignment
+from tests.cells import nbgrader_fields
+from tests.cells import source_of
 from autograder.sandbox.box import Options
 
 COURSE = Course(Path(__file__).parents[2])
@@ -26,7 +29,7 @@ def cells_of(assignment):
 def references(assignment) -> dict:
     """The names that the setup cell's imports and the answer cells define."""
     namespace = {"__name__": f"{assignment}_references"}
-    for cell in load_master(COURSE, assignment).notebook["cells"]:
+    for cell in load_assignment(COURSE, assignment).main.notebook.json["cells"]:
         fields = nbgrader_fields(cell)
         if fields.get("grade_id") == "setup":
             for statement in ast.parse(source_of(cell)).body:
@@ -61,8 +64,8 @@ def execute(assignment, tmp_path, data: bool) -> str:
 @contextmanager
 def grading(assignment, folder):
     """Gives a function from one exercise's answer, below the notebook's setup, to its result."""
-    master = load_master(COURSE, assignment)
-    cells = master.notebook["cells"]
+    master = load_assignment(COURSE, assignment)
+    cells = master.main.notebook.json["cells"]
     setup = next(source_of(c) for c in cells if nbgrader_fields(c).get("grade_id") == "setup")
 
     def grade(answer):
@@ -72,5 +75,5 @@ def grading(assignment, folder):
         [result] = [result for result in results if result.status != "not_attempted"]
         return result
 
-    with closing(Grader(COURSE, master, 0, Options())) as grader:
+    with closing(Grader(master, 0, Options())) as grader:
         yield grade

@@ -8,8 +8,9 @@ from textwrap import dedent, indent
 
 import pytest
 
-from autograder.grading.grader import Grader, Job
-from autograder.master import load_master
+from autograder.marking.grader import Grader
+from autograder.marking.grader import Job
+from autograder.assignment.loading import load_assignment
 from autograder.sandbox.box import Options
 from tests.assignments.notebooks import COURSE
 
@@ -151,8 +152,8 @@ WRONG = {
 @pytest.fixture(scope="module")
 def grade(tmp_path_factory):
     path = tmp_path_factory.mktemp("answers") / "knn.py"
-    master = load_master(COURSE, "knn")
-    with closing(Grader(COURSE, master, 2718, Options())) as grader:
+    master = load_assignment(COURSE, "knn")
+    with closing(Grader(master, 2718, Options())) as grader:
 
         def failures(exercise, body):
             code = {name: grader.key.references.code(name) for name in master.exercises}

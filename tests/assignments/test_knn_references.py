@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from autograder.master import load_master
+from autograder.assignment.loading import load_assignment
 from tests.assignments.notebooks import COURSE, references
 
 few = settings(max_examples=40)
@@ -112,7 +112,7 @@ def test_no_k_beats_the_best_and_no_smaller_one_ties(table):
         assert means[best] > mean or (means[best] == mean and best <= k)
 
 
-@pytest.mark.parametrize("name", load_master(COURSE, "knn").exercises)
+@pytest.mark.parametrize("name", load_assignment(COURSE, "knn").exercises)
 def test_the_docstrings_example_is_true(name):
     example = doctest.DocTestParser().get_doctest(
         reference(name).__doc__, references("knn"), name, None, None

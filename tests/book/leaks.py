@@ -5,7 +5,8 @@ import json
 import re
 import zipfile
 
-from autograder.master import load_master, load_released, source_of
+from autograder.assignment.loading import load_assignment
+from tests.cells import source_of
 
 _IMPORT = re.compile(r"from \S+ import ")
 _DISTINCTIVE = 30  # letters; shorter lines, such as a loop's header, are anyone's
@@ -21,8 +22,10 @@ def secret_lines(course, part):
     blocks = re.compile(f"### BEGIN {part}(.*?)### END {part}", re.DOTALL)
     lines = set()
     for assignment in course.assignments:
-        given = _letters("".join(map(source_of, load_released(course, assignment)["cells"])))
-        for cell in load_master(course, assignment).notebook["cells"]:
+        given = _letters(
+            "".join(map(source_of, load_assignment(course, assignment).main.given.json["cells"]))
+        )
+        for cell in load_assignment(course, assignment).main.notebook.json["cells"]:
             for block in blocks.findall(source_of(cell)):
                 own = [line for line in block.splitlines() if not _IMPORT.match(line)]
                 pieces = [_letters(piece) for piece in (block, *own)]

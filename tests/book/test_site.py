@@ -15,11 +15,11 @@ import pytest
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
+from autograder.assignment.loading import load_assignment
+from autograder.assignment.sections import book_link, book_sections
 from autograder.checks.loading import load_exercises
 from autograder.course import Course
-from autograder.master import load_master
 from autograder.publishing.book.pages import page_names, read_chapters
-from autograder.sections import book_link, book_sections
 from tests.book.leaks import published_text, secret_lines
 
 CHECKOUT = Path(__file__).parents[2]
@@ -79,7 +79,7 @@ def test_every_link_that_feedback_can_make_arrives(site):
     labels = {
         entry.see
         for assignment in course.assignments
-        for exercise in load_exercises(course, load_master(course, assignment)).values()
+        for exercise in load_exercises(load_assignment(course, assignment)).values()
         for entry in (exercise, *exercise.mistakes)
         if entry.see
     }

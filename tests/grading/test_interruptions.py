@@ -13,10 +13,12 @@ import time
 import psutil
 import pytest
 
-from autograder.grading.batch import grade_class
-from autograder.grading.grader import Grader, Job
-from autograder.grading.plan import prepare
-from autograder.lms.store import submissions, take_in
+from autograder.gradebook.attempts import submissions
+from autograder.gradebook.private import locked
+from autograder.lms.collecting import collect
+from autograder.marking.grader import Grader, Job
+from autograder.workflows.grade import grade_class
+from autograder.workflows.plan import prepare
 from tests.toy import UNSIGNED
 
 SIZE = 40
@@ -96,7 +98,7 @@ def test_a_disk_too_full_for_a_page_loses_nothing(full_class, monkeypatch):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     setting, master = prepare(course, "sums", unconfined=True)
-    take_in(course, "sums", [full_class.download], None)
+    collect(course, "sums", [full_class.download], None)
     monkeypatch.setattr(os, "fsync", fsync)
     with pytest.raises(OSError, match="No space"):
         grade_class(setting, master, submissions(course, "sums"), 1)
@@ -106,7 +108,7 @@ def test_a_disk_too_full_for_a_page_loses_nothing(full_class, monkeypatch):
 
 def test_a_second_grader_is_refused(toy):
     toy.hand_in("sample")
-    with toy.course.locked():
+    with locked(toy.course):
         assert "Another autograder command" in toy.grade(status=2)
     assert toy.scores == {}
 
@@ -116,7 +118,7 @@ def test_a_failure_of_the_grader_is_no_zero_and_is_tried_again(toy):
     toy.hand_in("sample")
     setting, master = prepare(toy.course, "sums", unconfined=True)
     job, earlier = Job("sample", toy.download / "sample"), set(psutil.Process().children())
-    with contextlib.closing(Grader(toy.course, master, 0, setting.options)) as grader:
+    with contextlib.closing(Grader(master, 0, setting.options)) as grader:
         (sandbox,) = set(psutil.Process().children()) - earlier
         sandbox.kill()
         failed = grader.grade(job)

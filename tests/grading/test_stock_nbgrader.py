@@ -10,7 +10,8 @@ from contextlib import closing
 import pytest
 from nbgrader.api import Gradebook
 
-from autograder.grading.grader import Grader, Job
+from autograder.gradebook.private import private_seed
+from autograder.marking.grader import Grader, Job
 from autograder.publishing.new_course import new_course
 from autograder.sandbox.box import Options
 from samples.work import Samples, save
@@ -63,7 +64,9 @@ def test_right_blank_and_wrong_get_the_same_marks_by_both_routes(stock, name):
     assert scores["blank"] == 0 < scores["wrong"] < scores["right"] == 44
 
     with (
-        closing(Grader(course, samples.master, course.seed(keep=False), Options())) as grader,
+        closing(
+            Grader(samples.assignment, private_seed(course, create=False), Options())
+        ) as grader,
         Gradebook(f"sqlite:///{course.gradebook}") as gradebook,
     ):
         for student in works:

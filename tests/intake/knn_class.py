@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 import nbformat
 from nbconvert import MarkdownExporter, PythonExporter
 
-from autograder.intake import limits
-from autograder.master import load_master, load_released
+from autograder import limits
+from autograder.assignment.loading import load_assignment
 from tests.assignments.notebooks import COURSE
 from tests.intake.knn_work import (
     CODE,
@@ -88,10 +88,10 @@ WRONG_HELPER = folds("return [x]", header="def cut(x, num_folds):")
 HELPED = folds("return cut(x, num_folds)")
 TIDY, BLANK, DRAFT = knn(), saved(RELEASED), knn(split_folds=WRONG_FOLDS)
 MAGICAL = completed(first=["%matplotlib inline\n!pip install x"], split_folds=f"%%time\n{FOLDS}")
-METRICS = saved(load_master(COURSE, "metrics").notebook)
+METRICS = saved(load_assignment(COURSE, "metrics").main.notebook.json)
 KIT = {
     "kit/knn.ipynb": BLANK,
-    "kit/metrics.ipynb": saved(load_released(COURSE, "metrics")),
+    "kit/metrics.ipynb": saved(load_assignment(COURSE, "metrics").main.given.json),
     **{
         f"kit/{path.relative_to(COURSE.root)}": path.read_bytes()
         for path in (COURSE.root / "coursekit").rglob("*.py")

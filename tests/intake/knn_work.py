@@ -5,12 +5,13 @@ import copy
 import re
 from textwrap import indent
 
-from autograder.master import load_master, load_released, nbgrader_fields, source_of
+from autograder.assignment.loading import load_assignment
 from tests.assignments.notebooks import COURSE
+from tests.cells import nbgrader_fields, source_of
 from tests.intake.sample import cell, saved
 
-MASTER = load_master(COURSE, "knn")
-RELEASED = load_released(COURSE, "knn")
+MASTER = load_assignment(COURSE, "knn").main
+RELEASED = MASTER.given.json
 
 
 def grade_id(of):
@@ -20,13 +21,13 @@ def grade_id(of):
 def answers_to(master):
     return {
         grade_id(each): re.sub(r"(?m)^ *### (BEGIN|END) SOLUTION\n?", "", source_of(each)).rstrip()
-        for each in master.notebook["cells"]
+        for each in master.notebook.json["cells"]
         if grade_id(each) in master.exercises
     }
 
 
 CODE = answers_to(MASTER)
-WRITTEN = {question: f"My view on {question}, naïve as it is." for question in MASTER.written}
+WRITTEN = {question: f"My view on {question}, naïve as it is." for question in MASTER.manual}
 GIVEN = {grade_id(each): source_of(each) for each in RELEASED["cells"]}
 STUBS = {name: GIVEN[name] for name in CODE}
 MODULE = "\n\n\n".join(["import torch", *CODE.values()]) + "\n"

@@ -10,9 +10,10 @@ import stat
 import zipfile
 from textwrap import dedent, indent
 
-from autograder.intake.program import Program
-from autograder.intake.reading import work_of
-from autograder.master import Master, nbgrader_fields
+from autograder.assignment.loading import make_master
+from autograder.notebook import Notebook, Work, cells_of
+from autograder.slicing.program import Program
+from tests.cells import nbgrader_fields
 
 STUB = 'def double(x):\n    """Twice x."""\n    # YOUR CODE HERE\n    raise NotImplementedError()'
 RIGHT = "def double(x):\n    return 2 * x"
@@ -68,7 +69,11 @@ RELEASED = notebook(
     cell("YOUR ANSWER HERE", "markdown", "why", grade=True, solution=True, points=2),
     cell("## The end", "markdown"),
 )
-MASTER = Master("sums", "Sums", RELEASED, {"double": 1, "quadruple": 1, "Scaler": 1}, {"why": 2})
+MASTER = make_master("sums", Notebook(RELEASED), Notebook(RELEASED))
+
+
+def work_of(content, filename):
+    return Work(filename, cells_of(content))
 
 
 def solved(**changes):
@@ -109,7 +114,7 @@ def indented(source):
 
 def program_of(*cells):
     cells = [dedent(c).strip("\n") if isinstance(c, str) else c for c in cells]
-    return Program(work_of(notebook(*cells), "sums.ipynb"), MASTER, RELEASED)
+    return Program(work_of(notebook(*cells), "sums.ipynb"), MASTER)
 
 
 def define(program, name="double", **supplied):

@@ -15,21 +15,21 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from autograder.errors import NeedsReview
-from autograder.intake.answers import written_answers
-from autograder.intake.formats import parse_file
-from autograder.intake.program import Program
-from autograder.intake.reading import read_work, work_of
-from autograder.intake.rebuild import rebuild
-from autograder.intake.syntax.parsing import syntax_tree
+from autograder.slicing.program import Program
+from autograder.slicing.syntax.parsing import syntax_tree
+from autograder.submission.formats import parse_file
+from autograder.submission.markers_copy import markers_copy
+from autograder.submission.reading import read_work
+from autograder.submission.written import written_answers
 from tests.intake.sample import (
     MASTER,
-    RELEASED,
     RIGHT,
     cell,
     define,
     notebook,
     saved,
     solved,
+    work_of,
     zipped,
 )
 from tests.intake.test_program import DOUBLING, SCALING, SCRIPTS
@@ -43,13 +43,13 @@ seeded = settings(
 )
 
 
-def take_in(files):
+def collect(files):
     with tempfile.TemporaryDirectory() as folder:
         for name, content in files.items():
             (Path(folder) / name).write_bytes(content)
         try:
-            work = read_work(Path(folder), MASTER, RELEASED)
-            program = Program(work, MASTER, RELEASED)
+            work = read_work(Path(folder), MASTER)
+            program = Program(work, MASTER)
         except NeedsReview as reason:
             assert str(reason).endswith(".")
             assert not re.search(r"Error|JSON|CRC|\(char \d", str(reason))
@@ -59,8 +59,8 @@ def take_in(files):
         for statement in program.needed_by(exercise):
             syntax_tree(statement.source)
             assert statement.line >= 1
-    answers, notes = written_answers(work, MASTER, RELEASED)
-    made = rebuild(work, program, answers, RELEASED)
+    answers, notes = written_answers(work, MASTER)
+    made = markers_copy(work, program, answers, MASTER.given)
     nbformat.validate(made)
     json.dumps([made, notes, work.notes, program.notes], ensure_ascii=False).encode()
 
@@ -111,7 +111,7 @@ NESTED = st.builds(
     st.binary() | damaged(FILES, st.binary(max_size=4)),
 )
 def test_any_bytes(name, content):
-    take_in({name: content})
+    collect({name: content})
 
 
 @seeded
@@ -119,15 +119,15 @@ def test_any_bytes(name, content):
 def test_any_json(top, fields, index):
     made = solved()
     made["cells"][index] |= fields
-    take_in({"sums.ipynb": saved(made | top)})
+    collect({"sums.ipynb": saved(made | top)})
 
 
 @seeded
 @given(st.lists(st.tuples(PYTHON | NESTED, st.sampled_from(["code", "code", "raw"])), max_size=8))
 def test_any_python(cells):
-    take_in({"sums.ipynb": saved(notebook(RIGHT, *(cell(*each) for each in cells)))})
+    collect({"sums.ipynb": saved(notebook(RIGHT, *(cell(*each) for each in cells)))})
     script = "\n".join([RIGHT, *(source for source, _ in cells)])
-    take_in({"sums.py": script.encode(errors="replace")})
+    collect({"sums.py": script.encode(errors="replace")})
 
 
 IMPORTS = ["import mine as m", "from a.mine import *", "from . import (mine,)", "%run mine.py"]
@@ -137,7 +137,7 @@ IMPORTS = ["import mine as m", "from a.mine import *", "from . import (mine,)", 
 @given(damaged(IMPORTS, TOKENS), PYTHON, PYTHON, st.sampled_from(["mine.py", "mine-1.py", "a.md"]))
 def test_any_script_beside_a_notebook(imports, code, script, name):
     content = saved(solved(setup=imports, double=code))
-    take_in({"sums.ipynb": content, name: script.encode(errors="replace")})
+    collect({"sums.ipynb": content, name: script.encode(errors="replace")})
 
 
 @seeded
@@ -199,4 +199,4 @@ SCRATCH = st.builds(
 @seeded
 @given(st.lists(SCRATCH, max_size=6).flatmap(lambda scratch: st.permutations(NEEDED + scratch)))
 def test_neither_the_order_of_cells_nor_scratch_work_changes_an_answer(cells):
-    assert define(Program(work_of(notebook(*cells), ""), MASTER, RELEASED))(4) == 8
+    assert define(Program(work_of(notebook(*cells), ""), MASTER))(4) == 8

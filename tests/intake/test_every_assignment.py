@@ -2,14 +2,15 @@
 
 import pytest
 
-from autograder.intake.program import Program
-from autograder.intake.reading import guess_assignment, read_work
-from autograder.master import load_master, load_released, source_of
+from autograder.assignment.loading import load_assignment
+from autograder.slicing.program import Program
+from autograder.submission.reading import guess_assignment, read_work
 from tests.assignments.notebooks import COURSE
+from tests.cells import source_of
 from tests.intake.knn_work import answers_to, colab_script, grade_id, percent_script, unmarked
 from tests.intake.sample import saved
 
-MASTERS = {name: load_master(COURSE, name) for name in COURSE.assignments}
+MASTERS = {name: load_assignment(COURSE, name) for name in COURSE.assignments}
 FORMS = {
     "unmarked.ipynb": lambda made: saved(made | {"cells": list(map(unmarked, made["cells"]))}),
     "reversed.ipynb": lambda made: saved(made | {"cells": made["cells"][::-1]}),
@@ -21,14 +22,15 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("assignment", MASTERS)
 def test_the_form_changes_nothing_that_runs(tmp_path, assignment, form):
-    master, released = MASTERS[assignment], load_released(COURSE, assignment)
+    master = MASTERS[assignment].main
+    released = master.given.json
     answers = answers_to(master)
     cells = [c | {"source": answers.get(grade_id(c), source_of(c))} for c in released["cells"]]
 
     def program_of(name, save):
         (tmp_path / name).write_bytes(save(released | {"cells": cells}))
-        assert guess_assignment(tmp_path / name, list(MASTERS.values())) is master
-        return Program(read_work(tmp_path / name, master, released), master, released)
+        assert guess_assignment(tmp_path / name, list(MASTERS.values())).main is master
+        return Program(read_work(tmp_path / name, master), master)
 
     tidy, other = program_of("tidy.ipynb", saved), program_of(form, FORMS[form])
     assert tidy.notes == ()

@@ -10,7 +10,8 @@ from dataclasses import replace
 import nbformat
 import pytest
 
-from autograder.grading.grader import Grader, Job
+from autograder.assignment.loading import load_assignment
+from autograder.marking.grader import Grader, Job
 from autograder.sandbox.box import Options
 from autograder.sandbox.limits import Limits
 from tests.assignments.notebooks import COURSE
@@ -35,7 +36,7 @@ def hand_in(case, folder):
 
 @pytest.fixture(scope="module")
 def grader():
-    with closing(Grader(COURSE, MASTER, 0, Options())) as grader:
+    with closing(Grader(load_assignment(COURSE, "knn"), 0, Options())) as grader:
         yield grader
 
 
@@ -101,7 +102,7 @@ def test_a_batch_goes_on_past_every_refusal_and_keeps_each_file_as_it_came(cours
     autograder("grade", "knn", tmp_path / "in", "--jobs", "1")
     results = json.loads(autograder("export", "knn", "--format", "json"))
     assert {result["student"]: result["status"] for result in results} == expected
-    assert {result["score"] for result in results} == {None, sum(MASTER.exercises.values())}
+    assert {result["score"] for result in results} == {None, 44}
     for student, files in handed.items():
         for name, content in files.items():
             assert (course.root / "submitted" / student / "knn" / name).read_bytes() == content

@@ -9,12 +9,11 @@ from nbconvert import HTMLExporter
 from nbgrader.nbgraderformat import MetadataValidator
 from nbgrader.server_extensions.formgrader import handlers
 
-from autograder.intake.answers import written_answers
-from autograder.intake.formats import parse_file
-from autograder.intake.inert import OWN_OUTPUT
-from autograder.intake.program import Program
-from autograder.intake.rebuild import NOT_FOUND, rebuild
-from autograder.master import nbgrader_fields
+from autograder.slicing.program import Program
+from autograder.submission.formats import parse_file
+from autograder.submission.markers_copy import NOT_FOUND, OWN_OUTPUT, markers_copy
+from autograder.submission.written import written_answers
+from tests.cells import nbgrader_fields
 from tests.intake.sample import (
     MASTER,
     QUADRUPLE,
@@ -42,8 +41,8 @@ def with_answer(*cells):
 
 def rebuilt(content):
     work = parse_file("sums", content if isinstance(content, bytes) else saved(content))
-    answers, _ = written_answers(work, MASTER, RELEASED)
-    made = rebuild(work, Program(work, MASTER, RELEASED), answers, RELEASED)
+    answers, _ = written_answers(work, MASTER)
+    made = markers_copy(work, Program(work, MASTER), answers, MASTER.given)
     nbformat.validate(made)
     MetadataValidator().validate_nb(nbformat.from_dict(made))
     return made
@@ -76,7 +75,7 @@ ANSWERS = {
 @pytest.mark.parametrize(("cells", "answer", "noted"), ANSWERS.values(), ids=ANSWERS)
 def test_a_written_answer_is_found(cells, answer, noted):
     work = parse_file("sums", saved(with_answer(*cells)))
-    answers, notes = written_answers(work, MASTER, RELEASED)
+    answers, notes = written_answers(work, MASTER)
     assert answers == {"why": answer}
     assert bool(notes) is noted
 

@@ -3,9 +3,8 @@
 import pytest
 
 from autograder.errors import NeedsReview
-from autograder.intake.formats import parse_file
-from autograder.intake.program import Program
-from autograder.intake.reading import work_of
+from autograder.slicing.program import Program
+from autograder.submission.formats import parse_file
 from tests.intake.sample import (
     CLASS,
     CLASS_STUB,
@@ -20,6 +19,7 @@ from tests.intake.sample import (
     indented,
     program_of,
     solved,
+    work_of,
 )
 
 
@@ -28,7 +28,7 @@ def returning(expression):
 
 
 def script(source):
-    return Program(parse_file("sums.py", source.encode()), MASTER, RELEASED)
+    return Program(parse_file("sums.py", source.encode()), MASTER)
 
 
 HELPER = "def helper(x):\n    return 2 * x"
@@ -317,7 +317,7 @@ def test_a_half_filled_class_is_an_attempt():
 
 
 def test_an_experiment_does_not_run_for_an_answer_that_reads_its_data():
-    program = Program(work_of(solved(double=returning("2 * data")), ""), MASTER, RELEASED)
+    program = Program(work_of(solved(double=returning("2 * data")), ""), MASTER)
     with pytest.raises(NameError, match="data"):
         define(program)(4)
 
@@ -433,7 +433,7 @@ def test_a_script_in_the_graders_folder_is_not_one_that_was_handed_in(tmp_path, 
 
 def test_a_tidy_notebook_has_no_notes():
     for tidy in solved(), RELEASED:
-        assert Program(work_of(tidy, ""), MASTER, RELEASED).notes == ()
+        assert Program(work_of(tidy, ""), MASTER).notes == ()
 
 
 @pytest.mark.parametrize(

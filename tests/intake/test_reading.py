@@ -1,10 +1,11 @@
 import pytest
 
+from autograder import limits
+from autograder.assignment.model import Assignment, FunctionExercise, Master
 from autograder.errors import NeedsReview
-from autograder.intake import limits
-from autograder.intake.program import Program
-from autograder.intake.reading import guess_assignment, read_work
-from autograder.master import Master
+from autograder.notebook import Notebook
+from autograder.slicing.program import Program
+from autograder.submission.reading import guess_assignment, read_work
 from tests.intake.sample import (
     CLASS,
     CLASS_STUB,
@@ -26,7 +27,8 @@ from tests.intake.sample import (
 TIDY, BLANK, DRAFT = saved(solved()), saved(RELEASED), saved(solved(double=WRONG))
 SCRIPT = f"{RIGHT}\n\n{QUADRUPLE}  # exported\n\n{CLASS}\n".encode()
 OTHER = saved(notebook('check = Checker("halves", globals())', "def half(x): return x / 2"))
-HALVES = Master("halves", "Halves", notebook(), {"half": 1}, {})
+HALF = FunctionExercise("half", 1, "halves", "test_half", "half")
+HALVES = Master("halves", Notebook(notebook()), (HALF,))
 
 
 @pytest.fixture
@@ -35,7 +37,7 @@ def read(tmp_path):
         for name, content in files.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_bytes(content)
-        return read_work(tmp_path, MASTER, RELEASED, chosen)
+        return read_work(tmp_path, MASTER, chosen)
 
     return read
 
@@ -118,7 +120,7 @@ GRADED = {
 @pytest.mark.parametrize(("files", "note"), GRADED.values(), ids=GRADED)
 def test_the_students_own_work_is_read_and_the_repair_noted(read, files, note):
     work = read(files)
-    assert define(Program(work, MASTER, RELEASED))(4) == 8
+    assert define(Program(work, MASTER))(4) == 8
     assert note in " ".join(work.notes)
 
 
@@ -134,7 +136,7 @@ def test_a_tidy_file_has_no_notes(read, content):
 
 
 def test_the_blank_notebook_alone_is_not_attempted(read):
-    assert not Program(read({"sums.ipynb": BLANK}), MASTER, RELEASED).attempted("double")
+    assert not Program(read({"sums.ipynb": BLANK}), MASTER).attempted("double")
 
 
 REFUSED = {
@@ -211,7 +213,7 @@ def test_a_link_out_of_the_folder_is_not_followed(tmp_path):
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/sums.ipynb").symlink_to(tmp_path / "theirs.ipynb")
     with pytest.raises(NeedsReview, match="link that leaves"):
-        read_work(tmp_path / "mine", MASTER, RELEASED)
+        read_work(tmp_path / "mine", MASTER)
 
 
 def test_the_instructor_chooses_by_the_name_in_the_reason(read):
@@ -227,8 +229,12 @@ def test_the_assignment_is_guessed_from_what_is_defined(tmp_path):
     path = tmp_path / "work.ipynb"
     for content, master in (TIDY, MASTER), (OTHER, HALVES):
         path.write_bytes(content)
-        assert guess_assignment(path, [MASTER, HALVES]) is master
+        assert guess_assignment(path, assignments_of(MASTER, HALVES)).main is master
     for content, reason in (TIDY[:999], "truncated"), (saved(notebook("x")), "defines no exercise"):
         path.write_bytes(content)
         with pytest.raises(NeedsReview, match=reason):
-            guess_assignment(path, [MASTER, HALVES])
+            guess_assignment(path, assignments_of(MASTER, HALVES))
+
+
+def assignments_of(*masters):
+    return [Assignment(None, one.name, one.name, (one,), None, ()) for one in masters]

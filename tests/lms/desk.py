@@ -2,10 +2,10 @@
 
 from itertools import count
 
+from autograder.classlist.submissions import everyone
 from autograder.course import Course
-from autograder.lms.enrolment import Enrolment
-from autograder.lms.store import take_in
-from autograder.lms.submissions import everyone
+from autograder.gradebook.attempts import read_enrolment
+from autograder.lms.collecting import collect
 from tests.lms.sample_class import table, write_zip
 
 WORKS = {"right": "right", "wrong": "wrong", "broken": "broken"}
@@ -35,11 +35,11 @@ class Desk:
         """Each download is a path, or the files of a zip. Returns the messages."""
         paths = [self.zip(one) if isinstance(one, dict) else one for one in downloads]
         listed = self.roster(roster) if roster else None
-        return "\n".join(take_in(self.course, self.assignment, paths, listed))
+        return "\n".join(collect(self.course, self.assignment, paths, listed))
 
     @property
     def people(self):
-        return {one.student: one for one in everyone(Enrolment(self.course, self.assignment))}
+        return {one.student: one for one in everyone(read_enrolment(self.course, self.assignment))}
 
     @property
     def work(self):

@@ -7,9 +7,8 @@ import zipfile
 import pytest
 
 from autograder.errors import CourseError
-from autograder.lms import folders
-from autograder.lms.downloads import entries
-from autograder.lms.store import submissions
+from autograder.gradebook.attempts import submissions
+from autograder.lms import incoming
 from tests.lms.desk import WORKS, files_in
 from tests.lms.sample_class import CLASS, SYSTEMS, write_zip
 
@@ -129,7 +128,7 @@ def test_a_receipt_cannot_name_a_path(desk):
 
 
 def test_one_bad_hand_in_is_refused_and_the_rest_go_on(desk, monkeypatch):
-    monkeypatch.setattr(folders, "UNPACKED_BYTES", 100)
+    monkeypatch.setattr(incoming, "UNPACKED_BYTES", 100)
     files = {"ada/x.py": "", "big/x.py": "x" * 101, "up/../../x.py": "", "/abs/x.py": ""}
     path = desk.zip(files)
     with zipfile.ZipFile(path, "a") as archive:
@@ -155,7 +154,7 @@ def test_a_link_in_a_folder_is_not_followed(desk):
 
 
 def test_a_download_that_cannot_be_used_changes_nothing(desk, monkeypatch):
-    monkeypatch.setattr(entries, "MAX_ENTRIES", 2)
+    monkeypatch.setattr(incoming, "MAX_ENTRIES", 2)
     for bad, cause in [
         (desk.folder / "absent.zip", "There is no file"),
         (desk.file("cut.zip", "PK"), "not a whole zip"),

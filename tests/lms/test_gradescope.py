@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from autograder.errors import CourseError
+from autograder.gradebook.private import private_seed
 from tests.lms.conftest import desk_with
 from tests.lms.guide import answered, autograder
 
@@ -109,7 +110,7 @@ def assert_not_graded(results, reason):
 def test_the_zip_holds_one_assignment(packed, fourth):
     with zipfile.ZipFile(packed) as archive:
         paths = [name.split("/") for name in archive.namelist()]
-        assert int(archive.read("course/.autograder/seed")) == fourth.course.seed()
+        assert int(archive.read("course/.autograder/seed")) == private_seed(fourth.course)
         assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
     folders = {path[2] for path in paths if path[1:2] in (["solutions"], ["assignments"])}
     assert folders == {"baseline"}

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from autograder.lms.store import submissions
+from autograder.gradebook.attempts import submissions
 from tests.lms.desk import WORKS, Desk
 from tests.lms.sample_class import SYSTEMS
 

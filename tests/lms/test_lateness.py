@@ -4,11 +4,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from autograder.classlist.model import Receipt
+from autograder.classlist.submissions import Submission
 from autograder.errors import CourseError
-from autograder.exports.deadline import Deadline, change_deadline
-from autograder.exports.lateness import lateness_of
-from autograder.lms.ledger import Receipt
-from autograder.lms.submissions import Submission
+from autograder.gradebook.deadlines import Deadline, change_deadline, lateness_of
 from tests.lms.guide import autograder
 
 ZONE = "America/New_York"

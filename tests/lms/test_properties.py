@@ -10,10 +10,10 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from autograder.classlist.people import Person, fold, safe_id
+from autograder.classlist.roster import read_roster
+from autograder.classlist.times import read_time
 from autograder.errors import CourseError
-from autograder.lms.people import Person, fold, safe_id
-from autograder.lms.roster import read_roster
-from autograder.lms.times import read_time
 from tests.lms.desk import Desk, files_in
 from tests.lms.sample_class import table
 

@@ -1,6 +1,6 @@
 import pytest
 
-from autograder.exports.statistics import distribution
+from autograder.reports.class_report import distribution
 from autograder.results import Result
 from tests.lms.guide import autograder
 from tests.lms.sample_class import canvas_roster

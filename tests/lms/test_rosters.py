@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 
 import pytest
 
+from autograder.classlist.people import Person
+from autograder.classlist.roster import read_roster
+from autograder.classlist.times import read_time
 from autograder.errors import CourseError
-from autograder.lms.people import Person
-from autograder.lms.roster import read_roster
-from autograder.lms.times import read_time
 from tests.lms.sample_class import SYSTEMS, table
 
 VARIANTS = {

@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from autograder.errors import CourseError
-from autograder.lms.ledger import ledger_path
-from autograder.lms.store import submissions
+from autograder.gradebook.attempts import class_list_path, submissions
 from tests.lms.desk import WORKS, Desk, files_in
 from tests.lms.sample_class import SYSTEMS
 
@@ -151,7 +150,7 @@ def test_a_kill_at_any_step_loses_nothing(tmp_path, monkeypatch, given_again):
 @pytest.mark.parametrize(("content", "cause"), [("{", "damaged"), ('{"format": 2}', "newer")])
 def test_an_unreadable_ledger_is_not_overwritten(desk, content, cause):
     desk.take(FIRST)
-    ledger_path(desk.course, "knn").write_text(content)
+    class_list_path(desk.course, "knn").write_text(content)
     with pytest.raises(CourseError, match=cause):
         desk.take(SECOND)
-    assert ledger_path(desk.course, "knn").read_text() == content
+    assert class_list_path(desk.course, "knn").read_text() == content

@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from autograder.feedback import render_page
-from autograder.grading.grader import Grader, Job
+from autograder.marking.grader import Grader, Job
+from autograder.reports.feedback import render_page
 from autograder.sandbox.box import Options
 from samples.work import Samples, save
 from tests.assignments.notebooks import COURSE
@@ -60,12 +60,12 @@ def page(browser, tmp_path_factory):
     slips["split_folds"] = f"def split_folds(x, n):\n    raise ValueError({MARKUP!r})"
     slips["missing-term"] = MARKUP
     folder = save(tmp_path_factory.mktemp("work"), {"<b>.ipynb": knn.completed(**slips)})
-    with closing(Grader(COURSE, knn.master, 0, Options())) as grader:
+    with closing(Grader(knn.assignment, 0, Options())) as grader:
         result = grader.grade(Job("sample", folder)).result
     page = browser.new_page(viewport={"width": 360, "height": 740})
     page.requests = []
     page.on("request", lambda request: page.requests.append(request.url))
-    page.set_content(render_page(COURSE, knn.master, result, name=MARKUP))
+    page.set_content(render_page(knn.assignment, result, name=MARKUP))
     page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
     return page
 

@@ -5,9 +5,9 @@ import textwrap
 import pytest
 import torch
 
+from autograder.assignment.loading import load_assignment
 from autograder.checks.key import AnswerKey
 from autograder.marking.exercise import in_this_process, mark
-from autograder.master import load_master
 from tests.assignments.notebooks import COURSE
 
 ROW = "d[i] = ((b - a[i]) ** 2).sum(1)"
@@ -16,7 +16,7 @@ EXPANDED = "d = (a * a).sum(1)[:, None] - 2 * a @ b.T + (b * b).sum(1)"
 
 @pytest.fixture(scope="module")
 def marked():
-    keys = AnswerKey(COURSE, load_master(COURSE, "knn"), 5).exercises
+    keys = AnswerKey(load_assignment(COURSE, "knn"), 5).exercises
 
     def marked(loops, body):
         name = f"compute_distances_{loops}"

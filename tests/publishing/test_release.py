@@ -9,11 +9,11 @@ from zipfile import ZipFile
 
 import pytest
 
+from autograder.assignment.loading import load_assignment
 from autograder.errors import CourseError
-from autograder.master import load_master
 from autograder.publishing.kit import write_kit
 from autograder.publishing.new_course import new_course
-from autograder.publishing.release import checks_digest, release
+from autograder.publishing.release import made_from, release
 from samples.work import Samples
 from tests.assignments.notebooks import COURSE
 
@@ -26,7 +26,7 @@ def contents(folder):
 def test_the_committed_assignment_is_what_its_master_generates(course, name):
     stored = json.loads((COURSE.released(name) / f"{name}.checks.json").read_bytes())
     advice = "run 'autograder release' and commit the result"
-    assert stored["made_from"] == checks_digest(COURSE, load_master(COURSE, name)), advice
+    assert stored["made_from"] == made_from(load_assignment(COURSE, name)), advice
     release(course, name)
     assert contents(course.released(name)) == contents(COURSE.released(name)), advice
 
@@ -74,13 +74,16 @@ def test_no_solution_hidden_test_or_check_code_is_handed_out(kit, name):
     given = "".join(p.read_text("utf-8") for p in kit.rglob("*") if p.is_file()).replace("\\", "")
     for marker in "BEGIN SOLUTION", "HIDDEN TESTS", "from autograder", "@mistake":
         assert marker not in given
-    sources = ("".join(cell["source"]) for cell in load_master(COURSE, name).notebook["cells"])
+    sources = (
+        "".join(cell["source"])
+        for cell in load_assignment(COURSE, name).main.notebook.json["cells"]
+    )
     solutions = [
         part.partition("### END SOLUTION")[0]
         for source in sources
         for part in source.split("### BEGIN SOLUTION")[1:]
     ]
-    assert len(solutions) >= len(load_master(COURSE, name).exercises)
+    assert len(solutions) >= len(load_assignment(COURSE, name).exercises)
     for solution in solutions:
         lines = [line.strip() for line in solution.replace("\\", "").splitlines()]
         telling = max((line for line in lines if not line.startswith("#")), key=len)

@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 import autograder
-from autograder.grading.grader import Grader, Job
-from autograder.master import load_master
+from autograder.assignment.loading import load_assignment
+from autograder.marking.grader import Grader, Job
 from autograder.sandbox.box import Options, Sandbox, Stopped
 from autograder.sandbox.inspection import find_gaps
 from autograder.sandbox.limits import Limits
@@ -167,8 +167,8 @@ def grade(toy_course, tmp_path_factory):
         folder = save(tmp_path_factory.mktemp("work"), {"a.ipynb": samples.completed(**sources)})
         return grader.grade(Job("sample", folder)).result.exercises
 
-    master = load_master(toy_course, "sums")
-    with closing(Grader(toy_course, master, 7, Options(Limits(idle_seconds=1)))) as grader:
+    master = load_assignment(toy_course, "sums")
+    with closing(Grader(master, 7, Options(Limits(idle_seconds=1)))) as grader:
         grade.key = grader.key
         yield grade
 

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from autograder.assignment.loading import load_assignment
 from autograder.checks.key import AnswerKey
-from autograder.feedback import render_page
 from autograder.marking.exercise import mark, with_explanation
-from autograder.master import load_master
+from autograder.reports.feedback import render_page
 from autograder.results import Result
 from autograder.sandbox.messages import MAX_REPLY_BYTES, BadReply, parse_reply, receive
 from coursekit.checking.values import is_plain, plain
@@ -33,8 +33,8 @@ outcomes = st.fixed_dictionaries(
 
 @pytest.fixture(scope="module")
 def marking(toy_course):
-    master = load_master(toy_course, "sums")
-    return master, AnswerKey(toy_course, master, 0).exercises["total"]
+    master = load_assignment(toy_course, "sums")
+    return master, AnswerKey(master, 0).exercises["total"]
 
 
 @given(st.binary() | values.map(msgspec.msgpack.encode))
@@ -57,7 +57,7 @@ def test_any_reply_that_is_read_can_be_marked_stored_and_shown(toy_course, marki
         result = Result("sample", "graded", 10, exercises={"total": exercise})
         stored = msgspec.json.decode(msgspec.json.encode(result), type=Result)
         assert stored.as_json() == result.as_json()
-        assert render_page(toy_course, master, stored).encode()
+        assert render_page(master, stored).encode()
 
 
 def test_deep_nesting_is_refused():

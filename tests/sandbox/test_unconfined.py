@@ -7,10 +7,10 @@ from contextlib import closing
 import pytest
 
 from autograder.errors import CourseError
-from autograder.grading.grader import Grader, Job
-from autograder.grading.plan import require_confinement
+from autograder.marking.grader import Grader, Job
 from autograder.sandbox.box import Options
 from autograder.sandbox.limits import Limits
+from autograder.workflows.plan import require_confinement
 from tests.toy import UNSIGNED
 
 # Runs a command on what looks like a kernel from before Landlock.
@@ -28,7 +28,7 @@ def test_without_fork_each_exercise_still_has_a_process_and_a_time_limit(toy):
     options = Options(Limits(cpu_seconds=0.5), fork=False)
     with pytest.raises(CourseError, match="--unconfined"):
         require_confinement(toy.course, "sums", options)
-    with closing(Grader(toy.course, toy.samples.master, 0, options)) as grader:
+    with closing(Grader(toy.samples.assignment, 0, options)) as grader:
         exercises = grader.grade(Job("sample", toy.download / "sample")).result.exercises
     assert (exercises["total"].score, exercises["mean"].score) == (0, 4)
     assert "time limit" in exercises["total"].message

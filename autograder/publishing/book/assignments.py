@@ -6,8 +6,9 @@ from itertools import pairwise
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
+from autograder.assignment.loading import load_assignment
 from autograder.course import Course
-from autograder.master import load_master, load_released, nbgrader_fields, source_of
+from autograder.notebook import Cell, Role
 
 _SOLUTION_MARK = re.compile(r"^[ \t]*### (BEGIN|END) SOLUTION[ \t]*\n?", re.MULTILINE)
 
@@ -15,8 +16,8 @@ _SOLUTION_MARK = re.compile(r"^[ \t]*### (BEGIN|END) SOLUTION[ \t]*\n?", re.MULT
 def assignment_cells(course: Course, assignment: str) -> list[NotebookNode]:
     """The student's notebook to read, with its downloads under the title."""
     first, *rest = (
-        _listing(source_of(cell)) if cell["cell_type"] == "code" else source_of(cell)
-        for cell in load_released(course, assignment)["cells"]
+        _listing(cell.source) if cell.kind == "code" else cell.source
+        for cell in load_assignment(course, assignment).main.given.cells
         if not _is_written_answer(cell)
     )
     title, _, introduction = first.partition("\n")
@@ -33,25 +34,23 @@ def assignment_cells(course: Course, assignment: str) -> list[NotebookNode]:
 def solution_cells(course: Course) -> list[NotebookNode]:
     """Every master's answers, a written one below its question."""
     texts = []
-    for assignment in course.assignments:
-        master = load_master(course, assignment)
-        texts.append(f"## {master.title}")
-        cells = master.notebook["cells"]
-        for before, cell in pairwise(cells):
-            if not nbgrader_fields(cell).get("solution"):
+    for name in course.assignments:
+        assignment = load_assignment(course, name)
+        texts.append(f"## {assignment.title}")
+        for before, cell in pairwise(assignment.main.notebook.cells):
+            if cell.role not in (Role.ANSWER, Role.MANUAL):
                 continue
-            name = nbgrader_fields(cell)["grade_id"]
-            answer = _SOLUTION_MARK.sub("", source_of(cell))
+            answer = _SOLUTION_MARK.sub("", cell.source)
             if _is_written_answer(cell):
-                question = re.sub(r"\A#+ .*", "", source_of(before))
-                texts += [f"### Question: {name}", question, f"**Answer.** {answer}"]
+                question = re.sub(r"\A#+ .*", "", before.source)
+                texts += [f"### Question: {cell.grade_id}", question, f"**Answer.** {answer}"]
             else:
-                texts += [f"### `{name}`", _listing(answer)]
+                texts += [f"### `{cell.grade_id}`", _listing(answer)]
     return [new_markdown_cell(text) for text in texts]
 
 
-def _is_written_answer(cell: NotebookNode) -> bool:
-    return cell["cell_type"] == "markdown" and bool(nbgrader_fields(cell).get("solution"))
+def _is_written_answer(cell: Cell) -> bool:
+    return cell.kind == "markdown" and cell.role is Role.MANUAL
 
 
 def _listing(code: str) -> str:

@@ -1,0 +1,1 @@
+"""Who is who: rosters, matching people to their work, and groups."""

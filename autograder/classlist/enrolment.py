@@ -1,0 +1,175 @@
+"""Giving the people on a roster or in a download their student ids. An id never changes."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.classlist.matching import EXACT, LIKELY, SURE, Clue, Matches, match
+from autograder.classlist.model import ClassList, Student
+from autograder.classlist.people import Person, fold, new_id, safe_id, words
+from autograder.classlist.roster import Roster
+
+
+class Enrolment:
+    """An assignment's class list, changed in memory only.
+
+    `submitted` are the students' folders for it, and `others` the other assignments' lists.
+    """
+
+    def __init__(
+        self, class_list: ClassList, submitted: Iterable[Path], others: Iterable[ClassList]
+    ) -> None:
+        self.class_list = class_list
+        self.students = class_list.students
+        self.messages: list[str] = []
+        self._doubts: list[str] = []  # about the latest roster
+        self.folders: dict[str, Path] = {}
+        for folder in submitted:
+            student = self._id_of_folder(folder.parent.name)
+            self.folders[student] = folder
+            if student not in self.students:
+                self.students[student] = Student([_label(folder.parent.name)])
+        self._elsewhere: dict[str, list[Person]] = {}
+        for other in others:
+            for student, people in _described(other.students).items():
+                self._elsewhere.setdefault(student, []).extend(map(_beyond_assignment, people))
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(self.messages + self._doubts))
+
+    def enrol_roster(self, roster: Roster) -> dict[int, str]:
+        """Take `roster` in place of any earlier one. Returns the student of each row."""
+        people = list({person.key: person for person in roster.people.values()}.values())
+        # A gradebook cannot have these columns, so they may have come in a table before it.
+        kept = {"group", "submitted"} - roster.columns.keys()
+        ids = dict(zip((person.key for person in people), self._list(people, kept), strict=True))
+        return {row: ids[person.key] for row, person in roster.people.items()}
+
+    def rematch_roster(self) -> None:
+        """Match the stored roster again: a new download may identify people who fit no row."""
+        self._list([known.listed for known in self.students.values() if known.listed], ())
+
+    def _list(self, people: Sequence[Person], kept_fields: Collection[str]) -> list[str]:
+        groups = _groups(people)
+        rows = {row: [person] for row, person in enumerate(people)}
+        active = {
+            student: known
+            for student, known in self.students.items()
+            if known.senders and not any(_is_team(sender, groups) for sender in known.senders)
+        }
+        # What the downloads say comes first: the earlier roster may be the one being corrected.
+        matches = match(rows, {s: [_label(s), *k.senders] for s, k in active.items()}, SURE)
+        self._match_the_rest(matches, rows, _described(active), SURE)
+        self._match_the_rest(matches, rows, {s: k.senders for s, k in active.items()})
+        self._doubts = [
+            f"Cannot tell whether {people[row]} is {' or '.join(students)}, as more than one "
+            "person fits. Give the roster an 'id' column that holds these ids."
+            for row, students in matches.doubtful.items()
+            if row not in matches.found
+        ]
+        idle = {s: known for s, known in self.students.items() if not known.senders}
+        self._match_the_rest(matches, rows, _described(idle), SURE)
+        earlier = {student: known.listed for student, known in self.students.items()}
+        for student in idle.keys() - set(matches.found.values()):
+            del self.students[student]
+        ids = self._admit(people, matches)
+        for known in self.students.values():
+            known.listed = None
+        for student, person in zip(ids, people, strict=True):
+            before = earlier.get(student) or person
+            kept = {name: getattr(before, name) for name in kept_fields}
+            self.students[student].listed = replace(person, **kept)
+        return ids
+
+    def enrol_senders(self, people: Sequence[Person]) -> list[str]:
+        """The ids of the distinct people in one download, in order."""
+        listed = {s: [known.listed] for s, known in self.students.items() if known.listed}
+        groups = _groups(person for (person,) in listed.values())
+        rows = {row: [person] for row, person in enumerate(people)}
+        matches = match(rows, {s: k.senders for s, k in self.students.items()}, EXACT)
+        rows = {row: rows[row] for row in rows if not _is_team(people[row], groups)}
+        self._match_the_rest(matches, rows, _described(self.students), SURE)
+        # A resemblance is never enough to replace somebody's work.
+        idle = {s: listed[s] for s in listed if not self.students[s].senders}
+        self._match_the_rest(matches, rows, idle)
+        ids = self._admit(people, matches)
+        for student, person in zip(ids, people, strict=True):
+            known = self.students[student]
+            others = [one for one in known.senders if one.ids.keys() != person.ids.keys()]
+            known.senders = [*others, person]
+        return ids
+
+    def find(self, text: str) -> str | None:
+        """The student whom an instructor means by an id, a login, a number or an address."""
+        if text in self.students:
+            return text
+        return match({text: [_label(text)]}, _described(self.students), LIKELY).found.get(text)
+
+    def _match_the_rest(
+        self,
+        matches: Matches[int],
+        rows: Mapping[int, Sequence[Person]],
+        students: Mapping[str, Sequence[Person]],
+        clues: Sequence[Clue] = LIKELY,
+    ) -> None:
+        found = set(matches.found.values())
+        more = match(
+            {row: people for row, people in rows.items() if row not in matches.found},
+            {student: people for student, people in students.items() if student not in found},
+            clues,
+        )
+        matches.found |= more.found
+        matches.by_name += more.by_name
+        matches.doubtful |= more.doubtful
+
+    def _admit(self, people: Sequence[Person], matches: Matches[int]) -> list[str]:
+        if matches.by_name:
+            self.messages.append(
+                f"{len(matches.by_name)} matched to the roster by name alone, since the work and "
+                "the roster share no id: "
+                + ", ".join(matches.found[row] for row in matches.by_name)
+                + "."
+            )
+        rows = {row: [_beyond_assignment(person)] for row, person in enumerate(people)}
+        absent = {s: known for s, known in self._elsewhere.items() if s not in self.students}
+        self._match_the_rest(matches, rows, absent, SURE)
+        taken = set(map(fold, [*self.students, *self._elsewhere]))
+        for row, person in enumerate(people):
+            student = matches.found[row] = matches.found.get(row) or new_id(person, taken)
+            taken.add(fold(student))
+            self.students.setdefault(student, Student())
+        return [matches.found[row] for row in range(len(people))]
+
+    def _id_of_folder(self, name: str) -> str:
+        """The student id for a folder in submitted/, whose name may not be safe as an id."""
+        if safe_id(name) == name or (name in self.students and self.students[name].attempts):
+            return name
+        digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()
+        return f"{safe_id(name)}-{digest[:6]}"
+
+
+def _groups(people: Iterable[Person]) -> set[tuple[str, ...]]:
+    return {tuple(words(person.group)) for person in people} - {()}
+
+
+def _is_team(sender: Person, groups: set[tuple[str, ...]]) -> bool:
+    """Whether the sender is a group: Moodle and Brightspace file team work under its name."""
+    return "canvas" not in sender.ids and tuple(words(sender.called)) in groups
+
+
+def _label(text: str) -> Person:
+    return Person(ids={"label": text})
+
+
+def _described(students: Mapping[str, Student]) -> dict[str, list[Person]]:
+    return {
+        student: [_label(student), *known.senders, *filter(None, [known.listed])]
+        for student, known in students.items()
+    }
+
+
+def _beyond_assignment(person: Person) -> Person:
+    passing = ("moodle", "gradescope", "anonymous", "attachment")
+    return replace(person, ids={k: v for k, v in person.ids.items() if k not in passing})

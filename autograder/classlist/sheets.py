@@ -1,0 +1,92 @@
+"""A table as a spreadsheet saves it, read so that it can be written back in the same form."""
+
+import codecs
+import csv
+import io
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from autograder.errors import CourseError
+from autograder.limits import MB
+
+MAX_BYTES = 50 * MB
+_HEADER_WITHIN = 20  # rows
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    rows: list[list[str]]
+    header_row: int = 0
+    delimiter: str = ","
+    newline: str = "\n"
+    has_bom: bool = False
+
+    @property
+    def header(self) -> list[str]:
+        return self.rows[self.header_row]
+
+    def cell(self, row: int, column: int | None) -> str:
+        cells = self.rows[row]
+        return cells[column].strip() if column is not None and column < len(cells) else ""
+
+    def as_text(self) -> str:
+        lines = (_line(row, self.delimiter) + self.newline for row in self.rows)
+        return "\ufeff" * self.has_bom + "".join(lines)
+
+
+def read_sheet(path: Path, known_headings: Callable[[Sequence[str]], int]) -> Sheet:
+    """Read a CSV file, choosing the delimiter and header row with the most `known_headings`."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise CourseError(f"{path} is larger than the limit of {MAX_BYTES // MB} MB.")
+        text = content.decode("utf-8-sig")
+    except OSError as error:
+        raise CourseError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise CourseError(
+            f"{path} is not UTF-8 text. Open it in a spreadsheet and save it as 'CSV UTF-8'."
+        ) from None
+    try:
+        known, _, above, delimiter = max(
+            (known_headings(row), delimiter == ",", -number, delimiter)
+            for delimiter in ",;\t"
+            for number, row in enumerate([*islice(_rows(text, delimiter), _HEADER_WITHIN), []])
+        )
+        if not known:
+            raise CourseError(
+                f"{path} has no heading that says who a row is. "
+                "Name a column 'id', 'username', 'email' or 'name'."
+            )
+        rows = list(_rows(text, delimiter, strict=True))
+    except csv.Error as error:
+        raise CourseError(f"{path} is not a whole table. Check its quotes ({error}).") from None
+    newline = "\r\n" if "\r\n" in text else "\n"
+    return Sheet(path.name, rows, -above, delimiter, newline, content.startswith(codecs.BOM_UTF8))
+
+
+def _rows(text: str, delimiter: str, strict: bool = False) -> Iterable[list[str]]:
+    lines = io.StringIO(text, newline="")
+    # A space after the delimiter matters only where it would hide an opening quote.
+    padded = f'{delimiter} "' in text and f'{delimiter}"' not in text
+    return csv.reader(lines, delimiter=delimiter, strict=strict, skipinitialspace=padded)
+
+
+def _line(row: list[str], delimiter: str) -> str:
+    line = io.StringIO()
+    csv.writer(line, delimiter=delimiter).writerow(row)  # its default ending quotes both \r and \n
+    return line.getvalue().removesuffix("\r\n")
+
+
+def as_text(text: str) -> str:
+    """A cell that neither a spreadsheet nor a terminal will act on."""
+    text = "".join(" " if c < " " or "\x7f" <= c <= "\x9f" else c for c in text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def as_number(value: float | None) -> str:
+    return "" if value is None else f"{value:.2f}".rstrip("0").rstrip(".")

@@ -1,0 +1,122 @@
+"""Everyone in an assignment's class, with the work that counts for them."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from autograder.classlist.enrolment import Enrolment
+from autograder.classlist.model import PLAIN, Attempt, Receipt
+from autograder.classlist.people import IdKind, Person, merged, words
+from autograder.classlist.times import is_later, time_or_none
+
+
+@dataclass(frozen=True)
+class Submission:
+    student: str
+    folder: Path | None = None  # None if nothing was handed in
+    name: str = ""
+    email: str = ""
+    notes: tuple[str, ...] = ()
+    problem: str | None = None  # why it was refused
+    receipt: Receipt | None = None
+    ids: dict[IdKind, str] = field(default_factory=dict)
+    listed: Person | None = None  # their row of the roster
+    shares: str = ""  # the student or team whose work, graded once, counts for them too
+    is_team: bool = False  # nobody on the roster, but the work of a group that is
+
+    @property
+    def submitted_at(self) -> datetime | None:
+        """The time of handing in, if it is known together with its zone."""
+        time = self.receipt.time if self.receipt else None
+        return time if time and time.tzinfo else None
+
+
+def everyone(enrolment: Enrolment) -> list[Submission]:
+    """Those who handed in, those who share their work, and the rest of the roster."""
+    own = {student: _own(enrolment, student) for student in sorted(enrolment.students)}
+    shared = _by_roster_group(enrolment, own)
+    for team in {member.shares for member in shared.values()}:
+        own[team] = replace(own[team], is_team=not own[team].listed)
+    shared |= _by_partnership(enrolment, own)
+    return [
+        shared.get(student, one)
+        for student, one in own.items()
+        if one.receipt or one.listed or student in shared
+    ]
+
+
+def not_on_the_roster(people: list[Submission]) -> list[str]:
+    """A warning about work that a filled-in roster would have no row for, if there is any."""
+    strangers = [one for one in people if not (one.listed or one.is_team)]
+    if not strangers or not any(one.listed for one in people):
+        return []
+    advice = " Anonymous work is matched when you download it again with the names shown."
+    return [
+        f"{len(strangers)} handed in work but matched no row of the roster: "
+        + ", ".join(one.student for one in strangers)
+        + "."
+        + advice * any("anonymous" in one.ids for one in strangers)
+    ]
+
+
+def _own(enrolment: Enrolment, student: str) -> Submission:
+    known, folder = enrolment.students[student], enrolment.folders.get(student)
+    both = merged([*known.senders, known.listed])
+    nothing = Submission(student, None, both.name, both.email, ids=both.ids, listed=known.listed)
+    if not folder and not known.counts:
+        return nothing
+    attempt = known.attempts.get(known.counts) or Attempt("", Receipt(PLAIN))
+    receipt, notes, problem = attempt.receipt, attempt.notes, attempt.problem
+    if known.placed != known.counts:
+        problem = "Taking in the download was cut short. Run 'autograder grade' on it again."
+    elif not folder:
+        return nothing  # the instructor removed it
+    # In an LMS download, a timestamp.txt could only be the student's own word.
+    if folder and receipt.system == PLAIN and (folder / "timestamp.txt").is_file():
+        stamp = (folder / "timestamp.txt").read_text(encoding="utf-8", errors="replace")
+        receipt = replace(receipt, time=time_or_none(stamp))
+    # A file that was emailed later has no prefix, but the LMS still knows the one before it.
+    prefixes = (earlier.receipt.prefix for earlier in [attempt, *reversed(known.attempts.values())])
+    receipt = replace(receipt, prefix=next(filter(None, prefixes), ""))
+    if len(known.attempts) > 1:
+        notes += (f"The last of {len(known.attempts)} attempts counts.",)
+    return replace(nothing, folder=folder, notes=notes, problem=problem, receipt=receipt)
+
+
+def _sharing(member: Submission, work: Submission) -> Submission:
+    note = f"Group work, handed in by {work.name or work.student}."
+    return replace(member, folder=None, notes=(note,), receipt=work.receipt, shares=work.student)
+
+
+def _by_partnership(enrolment: Enrolment, own: dict[str, Submission]) -> dict[str, Submission]:
+    """Share each work with the partners that its download names, unless theirs is later."""
+    shared: dict[str, Submission] = {}
+    for student, work in own.items():
+        known = enrolment.students[student]
+        if work.receipt and known.counts:
+            for partner in known.attempts[known.counts].partners:
+                theirs = shared.get(partner, own[partner]).receipt
+                if not theirs or is_later(work.receipt, theirs):
+                    shared[partner] = _sharing(own[partner], work)
+    return shared
+
+
+def _by_roster_group(enrolment: Enrolment, own: dict[str, Submission]) -> dict[str, Submission]:
+    """Work that bears a group's name counts for those members who have none of their own.
+
+    A member's personal work is never shared: a roster's "group" may be only a tutorial group.
+    """
+    by_name = defaultdict(list)
+    for student, work in own.items():
+        if work.receipt:
+            senders = enrolment.students[student].senders
+            for name in {"".join(words(sender.called)) for sender in senders} - {""}:
+                by_name[name].append(work)
+    shared = {}
+    for student, member in own.items():
+        group = "".join(words(member.listed.group)) if member.listed else ""
+        if not member.receipt and (works := by_name.get(group)):
+            latest = max(works, key=lambda work: work.receipt.serial if work.receipt else 0)
+            shared[student] = _sharing(member, latest)
+    return shared

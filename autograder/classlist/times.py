@@ -1,0 +1,63 @@
+"""Reading a date and a time of day, in the ways that cannot be misunderstood."""
+
+import re
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+
+from dateutil import parser
+
+from autograder.classlist.model import Receipt
+
+_MAX_LENGTH = 100
+# What a text leaves out comes from the default, so two defaults reveal it. Both are leap years.
+_DEFAULTS = (datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1))
+
+
+def read_time(text: str) -> datetime:
+    """The time, with a zone only if the text has one. A date alone means its last minute.
+
+    Raises ValueError, whose message says what is wrong.
+    """
+    text = text.strip()
+    try:
+        if len(text) > _MAX_LENGTH:
+            raise ValueError
+        time, other = (_parse(text, default, day_first=False) for default in _DEFAULTS)
+        if time.date() != other.date():
+            raise ValueError
+        if str(time.year) not in text or not 1970 <= time.year < 3000:
+            raise ValueError
+        year_first = text.startswith(str(time.year))
+        swapped = time if year_first else _parse(text, _DEFAULTS[0], day_first=True)
+    except (ValueError, ArithmeticError):
+        raise ValueError(f"'{text[:_MAX_LENGTH]}' is not a time like 2027-02-03 21:07") from None
+    if swapped != time:
+        raise ValueError(f"'{text}' may have the day or the month first; write it like 2027-02-03")
+    return time if time.hour == other.hour else time.replace(hour=23, minute=59)
+
+
+def time_or_none(text: str) -> datetime | None:
+    try:
+        return read_time(text)
+    except ValueError:
+        return None
+
+
+def is_later(one: Receipt, other: Receipt) -> bool:
+    """Whether the receipts prove that `one` was handed in after `other`."""
+    if one.time and other.time and bool(one.time.tzinfo) == bool(other.time.tzinfo):
+        return one.time > other.time
+    return one.system == other.system and one.serial > other.serial > 0
+
+
+def _parse(text: str, default: datetime, day_first: bool) -> datetime:
+    # dateutil takes "UTC+1" in the POSIX sense, which is the opposite of what people mean.
+    text = re.sub(r"(?:UTC|GMT)(?=[+-])", "", text)
+    return parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone)
+
+
+def _zone(name: str | None, offset: int | None) -> tzinfo | None:
+    if offset is not None:
+        return timezone(timedelta(seconds=offset)) if offset else UTC
+    if name:
+        raise ValueError  # CST, BST and IST each name several zones
+    return None

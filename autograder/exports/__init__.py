@@ -1,1 +1,0 @@
-"""From recorded results to what an instructor uploads and reads."""

@@ -1,0 +1,1 @@
+"""All stored state. No other package opens the gradebook or writes under .autograder/."""

@@ -1,0 +1,99 @@
+"""What students have handed in: submitted/, attempts/ and the class list that says whose it is.
+
+A kill at any moment loses no file and half-writes none.
+"""
+
+import hashlib
+import shutil
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path, PurePosixPath
+
+from autograder.classlist.enrolment import Enrolment
+from autograder.classlist.model import ClassList, Student
+from autograder.classlist.submissions import Submission, everyone
+from autograder.course import Course
+from autograder.files import digest, file_digest, write_whole
+from autograder.gradebook.private import private_folder, read_state, write_state
+
+Files = Mapping[PurePosixPath, bytes]
+
+
+def attempts_folder(course: Course, student: str, assignment: str) -> Path:
+    return course.root / "attempts" / student / assignment
+
+
+def unclaimed_folder(course: Course, assignment: str) -> Path:
+    return attempts_folder(course, "_unclaimed", assignment)  # no id begins with an underscore
+
+
+def fingerprint(files: Files, stamp: str = "") -> str:
+    hashed = hashlib.sha256(stamp.encode())
+    for path in sorted(files):
+        hashed.update(f"{path}\0".encode() + hashlib.sha256(files[path]).digest())
+    return hashed.hexdigest()[:12]
+
+
+def write_folder(folder: Path, files: Files) -> None:
+    if folder.exists():
+        return
+    partial = folder.with_name(".partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir(parents=True)
+    # Shortest first, as write_whole works under a longer name, which a student's file could have.
+    for path in sorted(files, key=lambda path: len(str(path))):
+        write_whole(partial / path, files[path])
+    partial.rename(folder)
+
+
+def place(kept: Path, submitted: Path, known: Student) -> None:
+    """Move the attempt that counts into submitted/. Safe to repeat after an interruption."""
+    waiting = kept / known.counts
+    if waiting.exists():
+        if submitted.exists():
+            name = known.placed or "found-in-submitted"
+            homes = (kept / (name if n == 1 else f"{name}-{n}") for n in count(1))
+            submitted.rename(next(home for home in homes if not home.exists()))
+        submitted.parent.mkdir(parents=True, exist_ok=True)
+        waiting.rename(submitted)
+    known.placed = known.counts
+
+
+def class_list_path(course: Course, assignment: str) -> Path:
+    return private_folder(course) / "classes" / f"{assignment}.json"
+
+
+def read_class_list(course: Course, assignment: str) -> ClassList:
+    return read_state(class_list_path(course, assignment), ClassList) or ClassList()
+
+
+def write_class_list(course: Course, assignment: str, class_list: ClassList) -> None:
+    write_state(class_list_path(course, assignment), class_list)
+
+
+def read_enrolment(course: Course, assignment: str) -> Enrolment:
+    """The assignment's class, with what the other assignments know of its people."""
+    stored = sorted(class_list_path(course, assignment).parent.glob("*.json"))
+    return Enrolment(
+        read_class_list(course, assignment),
+        sorted(course.root.glob(f"submitted/[!.]*/{assignment}/")),
+        [read_class_list(course, path.stem) for path in stored if path.stem != assignment],
+    )
+
+
+def submissions(course: Course, assignment: str) -> list[Submission]:
+    """Each piece of work once, and those on the roster who have none."""
+    return [one for one in everyone(read_enrolment(course, assignment)) if not one.shares]
+
+
+def work_digest(folder: Path | None, problem: str | None = None) -> str:
+    """A digest of the names and bytes of the files under `folder`, and of why they were refused."""
+    files = []
+    for path in sorted(folder.rglob("*")) if folder else ():
+        if folder and path.is_file() and not path.is_symlink():
+            try:
+                content = file_digest(path)
+            except PermissionError:  # reading the submission will say so
+                content = b""
+            files.append((path.relative_to(folder).as_posix(), content))
+    return digest(files, problem)

@@ -1,0 +1,231 @@
+"""Manual marks and comments: reading them, and what becomes of them at a regrade."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from operator import itemgetter
+
+import msgspec
+
+from autograder.assignment.model import Assignment, Master
+from autograder.errors import NeedsReview
+from autograder.files import digest
+from autograder.notebook import Work, cells_of
+from autograder.results import Result
+from autograder.slicing.program import Program
+from autograder.submission.written import written_answers
+
+# In this order, which CROSS JOIN fixes, nbgrader's unique indexes lead straight to one student.
+_ENTRIES = """
+SELECT submitted.student_id, master.name, cell.name, {columns}
+FROM assignment
+CROSS JOIN submitted_assignment AS submitted ON submitted.assignment_id = assignment.id
+CROSS JOIN notebook AS master ON master.assignment_id = assignment.id
+CROSS JOIN submitted_notebook AS notebook
+    ON notebook.notebook_id = master.id AND notebook.assignment_id = submitted.id
+CROSS JOIN base_cell AS cell ON cell.notebook_id = master.id
+CROSS JOIN {table} AS entry ON entry.cell_id = cell.id AND entry.notebook_id = notebook.id
+WHERE assignment.name = ? AND {entered}
+"""
+_GRADES = _ENTRIES.format(
+    table="grade",
+    columns="manual_score, extra_credit",
+    entered="(manual_score IS NOT NULL OR extra_credit IS NOT NULL)",
+)
+_COMMENTS = _ENTRIES.format(
+    table="comment", columns="manual_comment", entered="manual_comment != ''"
+)
+_SCORES = _ENTRIES.format(table="grade", columns="auto_score", entered="1")
+_CELL = itemgetter(0, 1, 2)
+_SET_ASIDE = """
+SELECT student, cell, id, answer, score, extra_credit, comment FROM autograder_set_aside
+WHERE assignment = ?
+"""
+
+
+@dataclass(frozen=True)
+class Mark:
+    score: float | None = None
+    extra_credit: float | None = None
+    comment: str = ""
+
+    def total(self, automatic: float | None) -> float | None:
+        base = automatic if self.score is None else self.score
+        return None if base is None else base + (self.extra_credit or 0)
+
+
+@dataclass(frozen=True)
+class MarkedAnswer:
+    """An answer as the marker saw it, so that a regrade can tell whether the mark still fits."""
+
+    answer: str  # a digest
+    max_score: float
+    score: float | None  # the automatic one
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """A mark that was given to an earlier answer."""
+
+    id: int
+    name: str
+    seen: MarkedAnswer | None
+    mark: Mark
+
+
+@dataclass(frozen=True)
+class Marks:
+    """One student's manual marks, by the id of the part."""
+
+    standing: dict[str, Mark] = field(default_factory=dict)
+    set_aside: list[SetAside] = field(default_factory=list)  # given to earlier answers
+
+    def applied_to(self, result: Result) -> Result:
+        exercises, written = dict(result.exercises), dict(result.written)
+        notes = list(result.notes)
+        for name, mark in self.standing.items():
+            if exercise := exercises.get(name):
+                score = mark.total(exercise.score) or 0.0
+                if score != exercise.score:
+                    notes.append(f"The marker changed {name} from {exercise.score:g} to {score:g}.")
+                exercises[name] = replace(exercise, score=score, comment=mark.comment)
+            elif answer := written.get(name):
+                written[name] = replace(
+                    answer, score=mark.total(answer.score), comment=mark.comment
+                )
+            elif result.given_mark is not None:
+                entered = "" if mark.score is None else f" Its mark of {mark.score:g} is not added."
+                notes.append(f"The marker on {name}: {mark.comment or 'no comment.'}{entered}")
+        for name, mark in {old.name: old.mark for old in self.set_aside}.items():
+            if name not in self.standing and name in exercises | written:
+                what = "comment" if mark.score is None else f"mark of {mark.score:g}"
+                notes.append(
+                    f"The answer to {name} has changed, so the {what} given to the earlier one "
+                    "no longer counts. It is flagged for marking again."
+                )
+        return replace(result, exercises=exercises, written=written, notes=tuple(notes))
+
+
+def read_marks(
+    database: sqlite3.Connection, assignment: Assignment, student: str | None
+) -> defaultdict[str, Marks]:
+    """By student: everyone's, or only that student's."""
+
+    def rows(query: str, column: str) -> sqlite3.Cursor:
+        if student is None:
+            return database.execute(query, (assignment.name,))
+        return database.execute(f"{query} AND {column} = ?", (assignment.name, student))
+
+    marks: defaultdict[str, Marks] = defaultdict(Marks)
+    if not database.execute("SELECT 1 FROM autograder_assignment").fetchone():
+        return marks  # nbgrader's tables may not exist
+    graded = {(part.notebook, part.cell): id for id, part in assignment.parts.items()}
+    answered = {(part.notebook, part.answer_cell): id for id, part in assignment.parts.items()}
+    for who, notebook, cell, *entered in sorted(rows(_GRADES, "student_id"), key=_CELL):
+        marks[who].standing[graded.get((notebook, cell), cell)] = Mark(*entered)
+    for who, notebook, cell, comment in sorted(rows(_COMMENTS, "student_id"), key=_CELL):
+        standing, id = marks[who].standing, answered.get((notebook, cell), cell)
+        standing[id] = replace(standing.get(id, Mark()), comment=comment)
+    for who, cell, id, answer, *entered in sorted(rows(_SET_ASIDE, "student"), key=itemgetter(2)):
+        seen = msgspec.json.decode(answer, type=MarkedAnswer | None)
+        marks[who].set_aside.append(SetAside(id, cell, seen, Mark(*entered)))
+    return marks
+
+
+def scores_digest(database: sqlite3.Connection, assignment: str, student: str) -> str:
+    """A digest of the automatic scores in nbgrader's tables, which stock nbgrader can overwrite."""
+    rows = database.execute(f"{_SCORES} AND student_id = ?", (assignment, student))
+    return digest([(who, cell, score) for who, _, cell, score in sorted(rows, key=_CELL)])
+
+
+@dataclass(frozen=True)
+class CarriedMarks:
+    standing: dict[str, Mark]
+    outdated: dict[str, Mark]  # to be set aside
+    restored: list[SetAside]
+    doubts: list[str]  # what a marker should look at again
+
+
+def carry_over(
+    marks: Marks, before: Mapping[str, MarkedAnswer], now: Mapping[str, MarkedAnswer]
+) -> CarriedMarks:
+    """Decide which manual marks stand after a regrade, given the answers before it and now.
+
+    A mark belongs to the answer that it was given to: it is set aside if that answer has changed,
+    and restored if that answer is back.
+    """
+    standing, outdated, restored, doubts = {}, {}, [], []
+    for name, mark in marks.standing.items():
+        was, seen = before.get(name), now.get(name)
+        if not (was and seen and was.answer == seen.answer):
+            outdated[name] = mark
+            continue
+        standing[name] = _rescaled(mark, was, seen)
+        if mark.score is not None and was.max_score != seen.max_score:
+            doubts.append(
+                f"{name}: the marker's {mark.score:g} of {was.max_score:g} is now "
+                f"{standing[name].score:g} of {seen.max_score:g}"
+            )
+        elif mark.score is not None and seen.score not in (was.score, mark.score, None):
+            doubts.append(
+                f"{name}: the checks now give {seen.score:g}; the marker's {mark.score:g} stands"
+            )
+    for old in reversed(marks.set_aside):
+        seen = now.get(old.name)
+        if old.name not in standing and old.seen and seen and old.seen.answer == seen.answer:
+            standing[old.name] = _rescaled(old.mark, old.seen, seen)
+            restored.append(old)
+    doubts += [
+        f"{name}: the answer has changed, so it needs marking again"
+        for name in outdated
+        if name in now and name not in standing
+    ]
+    return CarriedMarks(standing, outdated, restored, doubts)
+
+
+def fingerprints(
+    master: Master, program: Program, written: Mapping[str, str | None]
+) -> dict[str, str | None]:
+    """A digest of each answer, with the imports and helpers that it needs. None if not found."""
+    texts = dict(written)
+    for name in master.exercises:
+        needed = program.needed_by(name, master.exercises.keys() - {name})
+        texts[name] = "\n".join([program.code(name), *(statement.source for statement in needed)])
+    return {
+        name: None if text is None else digest([line.rstrip() for line in text.strip().split("\n")])
+        for name, text in texts.items()
+    }
+
+
+def marked_answers(
+    result: Result, answers: Mapping[str, str | None], work: str
+) -> dict[str, MarkedAnswer]:
+    # An answer that could not be picked out was marked by reading the whole file.
+    parts = (result.exercises | result.written).items()
+    return {
+        name: MarkedAnswer(answers[name] or work, part.max_score, part.score)
+        for name, part in parts
+    }
+
+
+def answers_under_nbgrader(assignment: Assignment, student: str) -> dict[str, MarkedAnswer]:
+    """The answers that a marker saw, for a student whom stock nbgrader graded first."""
+    master, path = assignment.main, assignment.course.autograded_notebook(student, assignment.name)
+    try:
+        work = Work(path.name, cells_of(json.loads(path.read_bytes())))
+        program = Program(work, master)
+    except (FileNotFoundError, ValueError, NeedsReview):
+        return {}
+    answers = fingerprints(master, program, written_answers(work, master)[0])
+    return {
+        name: MarkedAnswer(answer or "", assignment.parts[name].points, None)
+        for name, answer in answers.items()
+    }
+
+
+def _rescaled(mark: Mark, was: MarkedAnswer, now: MarkedAnswer) -> Mark:
+    if mark.score is None or was.max_score in (0, now.max_score):
+        return mark
+    return replace(mark, score=round(mark.score * now.max_score / was.max_score, 2))

@@ -1,0 +1,88 @@
+"""The folder .autograder/: the seed, the lock, and state kept in versioned JSON files."""
+
+import secrets
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.files import write_whole
+
+FORMAT = 1
+State = TypeVar("State")
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+def private_folder(course: Course) -> Path:
+    return course.root / ".autograder"
+
+
+def private_seed(course: Course, *, create: bool = True) -> int:
+    """The seed of the graded inputs. A missing one is drawn and kept, or without `create` is 0."""
+    path = private_folder(course) / "seed"
+    if not path.exists():
+        if not create:
+            return 0
+        write_whole(path, str(secrets.randbits(63)))
+    try:
+        return int(path.read_text())
+    except ValueError:
+        raise CourseError(
+            f"{path} should hold one whole number. Restore it, or delete it to draw a new one."
+        ) from None
+
+
+@contextmanager
+def locked(course: Course) -> Iterator[None]:
+    """Be the course's only writer. The system frees the lock if this process is killed."""
+    from filelock import FileLock, Timeout
+
+    private_folder(course).mkdir(exist_ok=True)
+    lock = FileLock(private_folder(course) / "lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise CourseError(
+            "Another autograder command is writing to this course. Try again when it ends."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def spare_copy(course: Course) -> Iterator[Course]:
+    """A temporary copy of the submissions, into which a dry run can collect a download."""
+    with tempfile.TemporaryDirectory() as root:
+        for name in "submitted", "attempts", private_folder(course).name:
+            if (course.root / name).is_dir():
+                shutil.copytree(course.root / name, Path(root, name), symlinks=True)
+        yield Course(Path(root).resolve())
+
+
+def read_state(path: Path, kind: type[State]) -> State | None:
+    if not path.exists():
+        return None
+    content = path.read_bytes()
+    try:
+        if msgspec.json.decode(content, type=_Version).format > FORMAT:
+            raise CourseError(f"{path} was written by a newer autograder. Upgrade this one.")
+        return msgspec.json.decode(content, type=kind)
+    except ValueError as error:
+        raise CourseError(f"{path} is damaged ({error}). Restore it from a backup.") from None
+
+
+def write_state(path: Path, state: object) -> None:
+    content = msgspec.json.encode({"format": FORMAT, **msgspec.to_builtins(state)})
+    if not path.exists() or path.read_bytes() != content:
+        write_whole(path, content)

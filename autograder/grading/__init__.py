@@ -1,1 +1,0 @@
-"""From files to recorded grades: one submission, then a class."""

@@ -1,1 +1,0 @@
-"""Among all of a student's statements, those that each exercise needs."""

@@ -1,0 +1,105 @@
+"""Recognising which system made a download, and sorting its files by who handed them in."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.lms import blackboard, brightspace, canvas, gradescope, moodle, plain
+from autograder.lms.incoming import IncomingAttempt, IncomingFile, entries_of, file_entry, text_of
+
+_READERS = (gradescope.read, moodle.read, blackboard.read, brightspace.read, canvas.read)
+_CLUTTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints"}
+_INDEXES = {"index.html", gradescope.METADATA}
+_MAX_WRAPPERS = 4
+
+
+@dataclass(frozen=True)
+class Download:
+    name: str
+    attempts: list[IncomingAttempt]
+    strays: list[IncomingFile]  # files that belong to nobody
+
+    @property
+    def system(self) -> str:
+        return self.attempts[0].receipt.system if self.attempts else plain.SYSTEM
+
+
+@contextmanager
+def open_download(path: Path, assignment: str) -> Iterator[Download]:
+    with entries_of(path) as everything:
+        entries = [entry for entry in everything if entry.parts[0] not in _CLUTTER]
+        attempts = _from_an_lms(entries)
+        if not attempts and path.is_file() and _is_one_students(entries, assignment):
+            sender = file_entry(path)
+            entries, attempts = [sender], plain.read([sender], assignment)
+        elif not attempts:
+            attempts = _from_folders(path, entries, assignment)
+        claimed = {file.read for attempt in attempts for file in attempt.files}
+        strays = [
+            entry
+            for entry in entries
+            if entry.read not in claimed and entry.parts[-1] not in _CLUTTER | _INDEXES
+        ]
+        yield Download(text_of(path.name), attempts, strays)
+
+
+def _from_an_lms(entries: list[IncomingFile]) -> list[IncomingAttempt]:
+    """The attempts in an LMS's layout, at the top or inside a folder that encloses the rest."""
+    attempts = _best_reading(entries)
+    for _ in range(_MAX_WRAPPERS):
+        if attempts or len(_folders(entries)) != 1:
+            break
+        beside = len(_notebooks([entry for entry in entries if len(entry.parts) == 1]))
+        entries = _inside(entries)
+        attempts = _best_reading(entries)
+        # One student's own folder can hold a name that looks like an LMS's.
+        is_canvas = any(attempt.receipt.system == canvas.SYSTEM for attempt in attempts)
+        if attempts and len(attempts) <= max(beside, is_canvas):
+            return []
+    return attempts
+
+
+def _best_reading(entries: list[IncomingFile]) -> list[IncomingAttempt]:
+    return max((read(entries) for read in _READERS), key=_files_claimed)
+
+
+def _from_folders(
+    path: Path, entries: list[IncomingFile], assignment: str
+) -> list[IncomingAttempt]:
+    if path.is_dir() and _is_one_students(entries, assignment):
+        return [plain.attempt_of(text_of(path.resolve().name), entries, assignment)]
+    folders = _folders(entries)
+    if path.is_file() and len(folders) == 1 and plain.owners(entries) <= folders | {assignment}:
+        # Zipping a class's folder puts that folder in the zip.
+        inside = _inside(entries)
+        if len(plain.owners(_notebooks(inside)) - {assignment}) > 1 or folders == {assignment}:
+            entries = inside
+    return plain.read([e for e in entries if e.name not in _INDEXES], assignment)
+
+
+def _is_one_students(entries: list[IncomingFile], assignment: str) -> bool:
+    """Whether the only notebook here is the assignment, under its own name."""
+    paths = [entry.name.casefold() for entry in _notebooks(entries)]
+    name = assignment.casefold()
+    return paths in ([f"{name}.ipynb"], [f"{name}/{name}.ipynb"], [f"{name}.py"])
+
+
+def _notebooks(entries: list[IncomingFile]) -> list[IncomingFile]:
+    """The notebooks, or where there is none the scripts."""
+    work = [entry for entry in entries if _CLUTTER.isdisjoint(entry.parts)]
+    notebooks = [entry for entry in work if entry.name.lower().endswith(".ipynb")]
+    return notebooks or [entry for entry in work if entry.name.lower().endswith(".py")]
+
+
+def _files_claimed(attempts: list[IncomingAttempt]) -> int:
+    return sum(len(attempt.files) for attempt in attempts)
+
+
+def _folders(entries: list[IncomingFile]) -> set[str]:
+    return {entry.parts[0] for entry in entries if entry.parts[1:]}
+
+
+def _inside(entries: list[IncomingFile]) -> list[IncomingFile]:
+    nested = (entry for entry in entries if entry.parts[1:] and entry.parts[1] not in _CLUTTER)
+    return [entry.at(*entry.parts[1:]) for entry in nested]

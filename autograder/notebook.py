@@ -1,0 +1,117 @@
+"""Notebooks as typed cells. This is the only module that reads or writes a cell's metadata."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any
+
+Json = dict[str, Any]
+_KINDS = ("code", "markdown", "raw")
+
+
+class Role(Enum):
+    """What a cell is to nbgrader."""
+
+    PLAIN = auto()
+    READ_ONLY = auto()
+    ANSWER = auto()  # "Autograded answer"
+    TEST = auto()  # "Autograder tests"
+    MANUAL = auto()  # "Manually graded answer"
+    TASK = auto()  # "Manually graded task"
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    number: int  # from 1, counting every cell; a script is the single cell 0
+    kind: str  # code, markdown or raw
+    source: str
+    grade_id: str | None = None
+    outputs: tuple[Json, ...] = ()  # or a text cell's attachments; not to be trusted
+    module: str | None = None  # set for a script beside the work that it imports, also cell 0
+    role: Role = Role.PLAIN
+    points: Any = None  # as written, so perhaps not a number
+    tags: tuple[object, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Notebook:
+    """One of the course's own notebooks: a master, or its release."""
+
+    json: Json
+
+    @cached_property
+    def cells(self) -> tuple[Cell, ...]:
+        return cells_of(self.json)
+
+
+@dataclass(frozen=True)
+class Work:
+    """A student's notebook or script, in one shape whatever it was saved as."""
+
+    filename: str
+    cells: tuple[Cell, ...]
+    notes: tuple[str, ...] = ()
+    is_script: bool = False
+    documents: tuple[str, ...] = ()  # other files handed in, which may hold written answers
+
+
+def cells_of(notebook: Json) -> tuple[Cell, ...]:
+    """The cells of a notebook of any format version. A field of the wrong type counts as absent."""
+    cells = []
+    for number, cell in enumerate(raw_cells(notebook), 1):
+        kind = field_of(cell, "cell_type", str)
+        metadata = field_of(cell, "metadata", dict)
+        fields = field_of(metadata, "nbgrader", dict)
+        attached = field_of(cell, "attachments", dict).values()
+        cells.append(
+            Cell(
+                number,
+                kind if kind in _KINDS else "markdown" if kind == "heading" else "raw",
+                text_of(cell.get("source", cell.get("input"))),
+                field_of(fields, "grade_id", str) or None,
+                (*objects_in(cell, "outputs"), *({"data": bundle} for bundle in attached)),
+                role=_role(fields),
+                points=fields.get("points"),
+                tags=tuple(field_of(metadata, "tags", list)),
+            )
+        )
+    return tuple(cells)
+
+
+def with_points(cell: Json, points: float) -> Json:
+    """A copy of a graded cell that is worth these points."""
+    return cell | {"metadata": {"nbgrader": cell["metadata"]["nbgrader"] | {"points": points}}}
+
+
+def text_of(value: object) -> str:
+    """A notebook's string or list of strings, as text that can be written as UTF-8."""
+    parts = value if isinstance(value, list) else [value]
+    text = "".join([part for part in parts if isinstance(part, str)])
+    if not text.isascii():
+        text = text.encode(errors="replace").decode()
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def raw_cells(notebook: Json) -> list[Json]:
+    sheets = [notebook] if "cells" in notebook else objects_in(notebook, "worksheets")
+    return [cell for sheet in sheets for cell in objects_in(sheet, "cells")]
+
+
+def field_of(parent: Json, key: str, kind: type) -> Any:
+    """The value under `key` if it is of that type, or else the type's empty value."""
+    value = parent.get(key)
+    return value if isinstance(value, kind) else kind()
+
+
+def objects_in(parent: Json, key: str) -> list[Json]:
+    return [item for item in field_of(parent, key, list) if isinstance(item, dict)]
+
+
+def _role(fields: Json) -> Role:
+    if fields.get("task"):
+        return Role.TASK
+    if fields.get("grade"):
+        return Role.MANUAL if fields.get("solution") else Role.TEST
+    if fields.get("solution"):
+        return Role.ANSWER
+    return Role.READ_ONLY if fields.get("locked") else Role.PLAIN

@@ -1,0 +1,1 @@
+"""What people read: the feedback page, the class report and the exports."""

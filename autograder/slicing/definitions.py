@@ -1,0 +1,110 @@
+"""For each exercise, what the student's code has under its name: an answer, an error or nothing."""
+
+import re
+
+from autograder.assignment.model import Master
+from autograder.errors import NeedsReview
+from autograder.notebook import Cell, Work
+from autograder.slicing.history import BUILTINS, Histories
+from autograder.slicing.listing import Listed, listing_of
+from autograder.slicing.modules import is_installed
+from autograder.slicing.slicer import Slicer
+from autograder.slicing.syntax.parsing import Broken
+from autograder.slicing.syntax.units import Kind
+from autograder.wording import place, quoted
+
+# Syntax errors that the student never saw.
+_NOT_THE_STUDENTS = {
+    "U+FFFD": "has characters in its code that cannot be read. Save it as UTF-8 and hand that in.",
+    "f-string expression part cannot include": (
+        "has an f-string that needs Python 3.12, and the grader runs on 3.11. "
+        "Grade with a newer Python."
+    ),
+}
+
+
+class Definitions:
+    def __init__(self, work: Work, master: Master) -> None:
+        self.work = work
+        self.listing = listing_of(work, master)
+        self.histories = Histories(self.listing, master.exercises)
+        self._slicer = Slicer(self.histories, master.exercises, work.is_script)
+        self.slices = {name: self._slicer.slice(name) for name in master.exercises}
+        if doubt := self._doubt():
+            raise NeedsReview(f"'{work.filename}' {doubt}")
+
+    def is_written(self, name: str) -> bool:
+        last = self._slicer.answer(name)
+        return last is not None and not self.histories.is_stub(name, last)
+
+    def graded(self, name: str) -> Listed | None:
+        """The statement that binds the answer, or else the stub."""
+        binders = self.histories.of(name).binders
+        return binders[-1] if binders else None
+
+    def broken(self, name: str) -> tuple[Cell, Broken] | None:
+        """The last code that seems meant to define `name`, and does not parse."""
+        for cell, broken in reversed(self.listing.broken):
+            if name in broken.binds or name in broken.defines or name == cell.grade_id:
+                return cell, broken
+        return None
+
+    def problem(self, name: str) -> str | None:
+        if not self.is_written(name):
+            found = self.broken(name)
+            return syntax_error(*found) if found else self.misnamed(name)
+        missing = self.slices[name].undefined - BUILTINS
+        for cell, broken in self.listing.broken:
+            if lost := sorted(missing & broken.binds):
+                return f"{syntax_error(cell, broken)} That leaves {quoted(lost)} undefined."
+        return None
+
+    def misnamed(self, name: str) -> str | None:
+        if self.graded(name):
+            return None
+        others = [
+            other
+            for entry in self.listing.entries
+            for other, binding in entry.unit.bindings.items()
+            if entry.cell.grade_id == name
+            and binding.kind is Kind.CODE
+            and other not in self.slices
+        ]
+        told = f"The answer cell defines {quoted(others)}, but the name must be '{name}'."
+        return told if others else None
+
+    def _doubt(self) -> str | None:
+        """A reason for review, if an answer would fail here through no fault of the student's."""
+        problems = list(filter(None, map(self.problem, self.slices)))
+        for sign, doubt in _NOT_THE_STUDENTS.items():
+            if any(sign in problem for problem in problems):
+                return doubt
+        sources = list(filter(None, map(self.graded, self.slices)))
+        is_blank = not (problems or any(map(self.is_written, self.slices)))
+        if lacking := absent_modules(self.histories.binders["*"] if is_blank else sources):
+            return (
+                f"takes its answers from {quoted(lacking)}, which was not handed in. "
+                "Hand in the notebook and its scripts together."
+            )
+        inner = rf"^[ \t]+(?:def|class) +(?:{'|'.join(map(re.escape, self.slices))})\b"
+        if (
+            is_blank
+            and not sources
+            and any(re.search(inner, c.source, re.M) for c in self.work.cells)
+        ):
+            return (
+                "defines the exercises inside another function or class, where they cannot be "
+                "called. Move them to the top level, and hand it in again."
+            )
+        return None
+
+
+def absent_modules(entries: list[Listed]) -> list[str]:
+    return [e.unit.module for e in entries if e.unit.module and not is_installed(e.unit.module)]
+
+
+def syntax_error(cell: Cell, broken: Broken) -> str:
+    module = f" of {cell.module}.py" if cell.module else ""
+    return (
+        f"Syntax error in {place(cell.number, broken.line)}{module}: {broken.message.rstrip('.')}."
+    )

@@ -1,0 +1,65 @@
+"""A student's own modules: scripts handed in with the work, and cells under `%%writefile`.
+
+Their statements are listed with all the others, so importing one only has to give names.
+A module is known by the last part of its name, since work that changes `sys.path` is common.
+"""
+
+import re
+import site
+import sys
+from dataclasses import replace
+from functools import cache
+from importlib.machinery import PathFinder
+
+from autograder.slicing.syntax.parsing import parse_cell
+from autograder.slicing.syntax.units import Unit
+
+_IMPORT = re.compile(r"^[ \t]*+(?:from +\.*+([\w.]*+) +)?import\b *(\([\w\s,]*+|[\w., ]*+)", re.M)
+_RUN = re.compile(r"^[ \t]*+%run\b.*?\b(\w++)\.py\b", re.M)
+
+
+def own_imports(source: str) -> set[str]:
+    """The last names of what the code imports or runs, apart from the parts of libraries."""
+    paths = set(_RUN.findall(source))
+    for package, listed in _IMPORT.findall(source):
+        names = (part.split()[0] for part in listed.lstrip("(").split(",") if part.strip())
+        paths |= {package, *(f"{package}.{name}".lstrip(".") for name in names)}
+    return set(filter(None, map(_own_name, paths)))
+
+
+@cache
+def is_installed(module: str) -> bool:
+    """Whether the grader has the module. `sys.path` is not used: it holds the current folder."""
+    top = module.partition(".")[0]
+    if top in sys.stdlib_module_names or top == "coursekit":
+        return True
+    libraries = [*site.getsitepackages(), site.getusersitepackages()]
+    return top.isidentifier() and PathFinder.find_spec(top, libraries) is not None
+
+
+def linked(unit: Unit, members: dict[str, set[str]]) -> list[Unit]:
+    """The unit, or what takes its place if it imports one of the modules in `members`."""
+    if not (members and unit.module):
+        return [unit]
+    (name,) = unit.bindings
+    words = unit.source.split()
+    path = unit.module if words[0] == "import" else f"{unit.module}.{words[3]}".lstrip(".")
+    if words[0] == "from" and _own_name(unit.module) in members:
+        source = "" if name == words[3] else f"{name} = {words[3]}"
+    elif (module := _own_name(path)) in members:
+        source = _namespace({member: member for member in sorted(members[module])})
+        for part in reversed(path.split(".")[1:] if len(words) == 2 else []):
+            source = _namespace({part: source})
+        source = f"{name} = {source}"
+    else:
+        return [unit]
+    return [replace(link, line=unit.line) for link in parse_cell(source).units]
+
+
+def _own_name(path: str) -> str:
+    return "" if "." in path and is_installed(path) else path.rpartition(".")[2]
+
+
+def _namespace(values: dict[str, str]) -> str:
+    fields = ", ".join(f"{name!r}: {value}" for name, value in values.items())
+    return f"type('module', (), {{{fields}}})"

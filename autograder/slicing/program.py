@@ -1,0 +1,153 @@
+"""A student's code, cut down to what each exercise needs, with a note on every repair."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from autograder.assignment.model import Master
+from autograder.notebook import Cell, Work
+from autograder.slicing.definitions import Definitions, absent_modules, syntax_error
+from autograder.slicing.listing import Listed, Origin
+from autograder.slicing.slicer import running_order
+from autograder.slicing.syntax.units import Kind
+from autograder.wording import listed, place, quoted
+
+_GIVEN_BY_IPYTHON = ("display", "get_ipython")
+
+
+@dataclass(frozen=True)
+class Statement:
+    source: str  # valid top-level Python, whose lines match the cell's from `line` on
+    cell: int  # 0 in a script, and for code that the student did not write
+    line: int
+
+
+class Program:
+    """A student's code, by exercise. Raises NeedsReview if it cannot be marked fairly."""
+
+    def __init__(self, work: Work, master: Master) -> None:
+        self.exercises = tuple(master.exercises)
+        self._found = Definitions(work, master)
+        self._slices = self._found.slices
+
+    def attempted(self, name: str) -> bool:
+        """False if there is no definition, or only an untouched stub."""
+        return self._found.is_written(name) or self.problem(name) is not None
+
+    def problem(self, name: str) -> str | None:
+        """The syntax error or misspelling that leaves `name`, or a helper of it, undefined.
+
+        An error in another exercise that it calls is that exercise's problem alone.
+        """
+        return self._found.problem(name)
+
+    def code(self, name: str) -> str:
+        """The student's definition with its own helpers, or the text that does not parse."""
+        if not self._found.is_written(name) and (broken := self._found.broken(name)):
+            return broken[1].source.strip("\n")
+        entries = sorted(self._slices[name].now, key=lambda entry: entry.position)
+        own = (entry.unit for entry in entries if entry.origin is not Origin.RELEASED)
+        return "\n\n\n".join(unit.source for unit in own if not (unit.module or unit.spare))
+
+    def cell_of(self, name: str) -> Cell | None:
+        """Where the graded definition stands, or else the broken one or the stub."""
+        if not self._found.is_written(name) and (broken := self._found.broken(name)):
+            return broken[0]
+        graded = self._found.graded(name)
+        return graded.cell if graded else None
+
+    def needed_by(self, name: str, without: Collection[str] = ()) -> tuple[Statement, ...]:
+        """What must run, in order, to define `name`. The exercises in `without` are supplied."""
+        if name in without:
+            return ()
+        slices = [self._slices[other] for other in self._reached(name, without)]
+        stand_ins = (
+            Statement(f"def {given}(*_, **__): pass", 0, 1)
+            for given in _GIVEN_BY_IPYTHON
+            if any(given in part.undefined for part in slices)
+        )
+        return (*stand_ins, *(_statement(entry, without) for entry in running_order(slices)))
+
+    def uses(self, name: str) -> frozenset[str]:
+        """The other exercises that `name` calls, directly or not."""
+        return frozenset(self._reached(name, ())) - {name}
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(notes_on(self._found))
+
+    def _reached(self, name: str, without: Collection[str]) -> list[str]:
+        names = [name]
+        for reached in names:
+            names += sorted(self._slices[reached].exercises.difference(names, without))
+        return names
+
+
+def _statement(entry: Listed, supplied: Collection[str]) -> Statement:
+    source = entry.unit.source
+    # A block that defines several exercises must not replace those that are supplied.
+    for name in entry.unit.bindings.keys() & supplied:
+        source = re.sub(rf"\b(def|class) +{name}\b", rf"\1 _own_{name}", source)
+    return Statement(source, entry.cell.number, entry.unit.line)
+
+
+_MOST_ERRORS = 10
+
+
+def notes_on(found: Definitions) -> Iterator[str]:
+    for name in found.slices:
+        yield from _on_exercise(found, name)
+    needed = {entry for part in found.slices.values() for entry in part.now}
+    entries = sorted(needed, key=lambda entry: entry.position)
+    supplied = [entry.unit for entry in entries if entry.origin is Origin.RELEASED]
+    if given := [n for u in supplied for n in [*map(".".join, u.attached)] or u.bindings]:
+        yield f"Took {quoted(given)} from the released notebook."
+    if rebound := _rebound(found, entries):
+        yield f"Ignored the other value given to {quoted(rebound)} elsewhere."
+    if retyped := [entry.cell.number for entry in entries if entry.cell.kind != "code"]:
+        yield f"Read as code, though saved as text: cell {listed(retyped)}."
+    if dropped := [module for entry in entries for module in entry.unit.dropped_imports]:
+        yield f"Skipped the unused import of {quoted(dropped)} inside a function."
+    if tools := [tool for entry in entries for tool in entry.unit.dropped_tools]:
+        yield f"Ran without {quoted(tools)}: no compiler, profiler or type checker is used."
+    for module in list(dict.fromkeys(absent_modules(entries)))[:_MOST_ERRORS]:
+        yield f"An answer refers to '{module}', which is neither handed in nor installed."
+    if found.listing.with_magics:
+        cells = [cell.number for cell in found.listing.with_magics if cell.number]
+        where = f" in cell {listed(cells)}" if cells else ""
+        yield f"Ignored the magics and shell commands{where}."
+    yield from (syntax_error(*broken) for broken in found.listing.broken[:_MOST_ERRORS])
+
+
+def _on_exercise(found: Definitions, name: str) -> Iterator[str]:
+    used = found.graded(name)
+    if used is None or not found.is_written(name):
+        yield from filter(None, [found.misnamed(name)])
+        return
+    binders = (entry for entry in found.histories.binders[name] if not entry.unit.spare)
+    others = [entry for entry in binders if entry not in found.slices[name].now]
+    copies = [entry for entry in others if found.histories.kind(name, entry) is Kind.CODE]
+    where = place(used.cell.number, used.unit.line)
+    if copies or found.broken(name):
+        yield f"'{name}' is defined more than once; the one at {where} was graded."
+    if len(others) > len(copies):
+        yield f"The name '{name}' is also given to something else; {where} was graded."
+    elif not copies and used.cell.number and used.cell.grade_id != name:
+        yield f"'{name}' was found at {where}, which is not marked as its answer cell."
+
+
+def _rebound(found: Definitions, needed: list[Listed]) -> list[str]:
+    """Names that the answers read, and that the student also bound to something unused."""
+    sources = {entry.unit.source for entry in needed}
+    reads = (entry.unit.names.now.reads | entry.unit.names.later.reads for entry in needed)
+    return [
+        name
+        for name in sorted(set().union(*reads).difference(found.slices))
+        if any(
+            other.origin is Origin.CODE
+            and not (other.unit.module or other.unit.spare)
+            and other.unit.source not in sources
+            for other in found.histories.binders[name]
+        )
+    ]

@@ -1,0 +1,1 @@
+"""Finding and reading a student's files, and making the marker's copy. Nothing is run here."""

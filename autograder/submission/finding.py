@@ -1,0 +1,190 @@
+"""Listing what was handed in: through folders and zips, and past what systems leave behind.
+
+A zip may come from anybody, so it is read in memory and within limits, and never unpacked.
+"""
+
+import io
+import os
+import posixpath
+import stat
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PureWindowsPath
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from autograder import limits
+from autograder.errors import NeedsReview
+from autograder.limits import CLEAR_OUTPUTS, HAND_IN_THE_NOTEBOOK, past_limit
+from autograder.slicing.syntax.text import MARKDOWN_SUFFIXES
+
+# What zipfile raises on damaged input; RuntimeError is its word for a password.
+ZIP_ERRORS = (BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError)
+_ENTRY_SIGNATURE = b"PK\x01\x02"
+_LONGEST_LINK = 4096
+
+
+@dataclass(frozen=True)
+class File:
+    name: str  # relative, with forward slashes
+    size: int
+    read: Callable[[], bytes]
+
+
+@dataclass
+class Allowance:
+    """What one submission has used of the limits that all its archives share."""
+
+    entries: int = 0
+    unpacked: int = 0
+
+    def spend(self, name: str, entries: int, unpacked: int = 0) -> None:
+        self.entries += entries
+        self.unpacked += unpacked
+        if self.entries > limits.ENTRIES:
+            limit = f"limit of {limits.ENTRIES:,} entries (files and folders)"
+            raise past_limit(name, limit, HAND_IN_THE_NOTEBOOK)
+        if self.unpacked > limits.UNPACKED_BYTES:
+            limit = f"limit of {limits.UNPACKED_BYTES // limits.MB} MB on the unpacked size"
+            raise past_limit(name, limit, HAND_IN_THE_NOTEBOOK)
+
+
+def leaves_archive(name: str) -> bool:
+    """Whether a path, read as on any system, points outside the folder that it is unpacked in."""
+    path = posixpath.normpath(name.replace("\\", "/"))
+    return bool(PureWindowsPath(path).anchor) or path.split("/")[0] == ".."
+
+
+def is_link(entry: ZipInfo) -> bool:
+    return stat.S_ISLNK(entry.external_attr >> 16)
+
+
+def read_entry(archive: ZipFile, entry: ZipInfo) -> bytes:
+    """One file's bytes, and never more than `entry.file_size`, which the caller has checked."""
+    # zipfile puts no bound on what the other methods unpack at a time.
+    if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise _refusal(entry.filename, "is not zipped with the usual method, Deflate")
+    if entry.flag_bits & 1:
+        raise _refusal(entry.filename, "is protected by a password")
+    try:
+        with archive.open(entry) as file:
+            return file.read(entry.file_size)
+    except ZIP_ERRORS:
+        raise _refusal(entry.filename, "is damaged in its zip") from None
+
+
+def files_in_zip(name: str, content: bytes, allowance: Allowance) -> list[File]:
+    """The zip's plain files, named `name/…`."""
+    # Counted first, because zipfile takes seconds to list a million entries.
+    allowance.spend(name, content.count(_ENTRY_SIGNATURE))
+    try:
+        archive = ZipFile(io.BytesIO(content))
+    except ZIP_ERRORS:
+        raise _refusal(name, "is a damaged or truncated zip, and does not open") from None
+    allowance.spend(name, 0, sum(entry.file_size for entry in archive.infolist()))
+    files = []
+    for entry in archive.infolist():
+        path = entry.filename.replace("\\", "/")
+        if leaves_archive(path):
+            raise _refusal(name, f"holds a path that leaves the archive: '{path}'")
+        if is_link(entry):
+            if entry.file_size > _LONGEST_LINK or leaves_archive(_target(archive, entry)):
+                raise _refusal(name, f"holds a link that leaves the archive: '{path}'")
+        elif not path.endswith("/"):
+            read = partial(read_entry, archive, entry)
+            files.append(File(f"{name}/{posixpath.normpath(path)}", entry.file_size, read))
+    return files
+
+
+def _refusal(name: str, fault: str) -> NeedsReview:
+    return NeedsReview(f"'{name}' {fault}. {HAND_IN_THE_NOTEBOOK}")
+
+
+def _target(archive: ZipFile, link: ZipInfo) -> str:
+    target = read_entry(archive, link).decode(errors="replace")
+    return posixpath.join(posixpath.dirname(link.filename), target)
+
+
+_CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "venv", "timestamp.txt"}
+_CHECKPOINTS = ".ipynb_checkpoints"
+_WORK_SUFFIXES = {".ipynb", ".py", ".json", ".txt", "", *MARKDOWN_SUFFIXES}
+
+
+def files_at(path: Path) -> list[File]:
+    """The files at `path` in the order of their names, with zips replaced by what they hold."""
+    allowance = Allowance()
+    try:
+        files = _in_folder(path, allowance) if path.is_dir() else [_on_disk(path, path.name)]
+        return sorted(_unpacked(files, allowance, depth=1), key=lambda file: file.name)
+    except OSError as error:
+        raise NeedsReview(f"'{path.name}' cannot be read: {error.strerror}.") from None
+
+
+def suffix_of(name: str) -> str:
+    return posixpath.splitext(name)[1].lower()
+
+
+def is_checkpoint(name: str) -> bool:
+    return _CHECKPOINTS in name.split("/")
+
+
+def may_be_work(name: str) -> bool:
+    return suffix_of(name) in _WORK_SUFFIXES or ".ipynb" in posixpath.basename(name).lower()
+
+
+def within(limit: int, file: File) -> File:
+    if file.size > limit:
+        remedy = CLEAR_OUTPUTS if suffix_of(file.name) == ".ipynb" else HAND_IN_THE_NOTEBOOK
+        raise past_limit(file.name, f"size limit of {limit // limits.MB} MB", remedy)
+    return file
+
+
+def _is_clutter(part: str) -> bool:
+    return part in _CLUTTER or (part.startswith(".") and part != _CHECKPOINTS)
+
+
+def _on_disk(path: Path, name: str) -> File:
+    # A name that is not UTF-8 could be neither stored nor printed.
+    name = name.encode(errors="replace").decode()
+    return File(name, path.stat().st_size, partial(_read, path, name))
+
+
+def _read(path: Path, name: str) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise NeedsReview(f"'{name}' cannot be read: {error.strerror}.") from None
+
+
+def _in_folder(root: Path, allowance: Allowance) -> Iterator[File]:
+    folders = [root]
+    while folders:
+        for path in folders.pop().iterdir():
+            allowance.spend(root.name, 1)
+            if _is_clutter(path.name):
+                continue
+            name = path.relative_to(root).as_posix()
+            if path.is_symlink():
+                if not Path(os.path.realpath(path)).is_relative_to(root.resolve()):
+                    raise NeedsReview(
+                        f"{name!r} is a link that leaves the submission. {HAND_IN_THE_NOTEBOOK}"
+                    )
+            elif path.is_dir():
+                folders.append(path)
+            elif path.is_file():
+                yield _on_disk(path, name)
+
+
+def _unpacked(files: Iterable[File], allowance: Allowance, depth: int) -> Iterator[File]:
+    for file in files:
+        if suffix_of(file.name) != ".zip":
+            yield file
+            continue
+        if depth > limits.ARCHIVE_DEPTH:
+            limit = f"nesting limit of {limits.ARCHIVE_DEPTH} zips inside one another"
+            raise past_limit(file.name, limit, HAND_IN_THE_NOTEBOOK)
+        inside = files_in_zip(file.name, within(limits.ARCHIVE_BYTES, file).read(), allowance)
+        start = len(file.name) + 1
+        kept = (f for f in inside if not any(map(_is_clutter, f.name[start:].split("/"))))
+        yield from _unpacked(kept, allowance, depth + 1)

@@ -1,0 +1,119 @@
+"""From all that a student handed in to the one `Work` that is graded, with its scripts."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from autograder import limits
+from autograder.assignment.model import Assignment, Master
+from autograder.errors import NeedsReview
+from autograder.limits import HAND_IN_THE_NOTEBOOK
+from autograder.notebook import Cell, Notebook, Role, Work
+from autograder.slicing.modules import is_installed, own_imports
+from autograder.submission.choosing import choose, sort_out
+from autograder.submission.finding import File, files_at, is_checkpoint, suffix_of, within
+from autograder.submission.formats import script_text
+from autograder.wording import quoted
+
+_DOCUMENT = re.compile(r"\.(pdf|docx?|odt|pages|rtf|txt|md|jpe?g)\Z", re.I)
+_OF_A_PROJECT = re.compile(r"(\A|/)(readme|license|requirements|constraints)[^/]*\Z", re.I)
+
+
+def read_work(path: Path, master: Master, chosen: str | None = None) -> Work:
+    """The student's work at `path`, a file or a folder. Raises NeedsReview if that is in doubt."""
+    files = files_at(path)
+    picked = [file for file in files if chosen in (None, file.name)]
+    if chosen is not None and files and not picked:
+        raise NeedsReview(f"'{chosen}' was chosen, but is not among {_names(files)}.")
+    candidates, refusals = sort_out(picked, master)
+    if not candidates:
+        raise NeedsReview(" ".join(refusals[:5]) or _nothing_among(files))
+    candidates = [with_modules(candidate, files) for candidate in candidates]
+    work, notes = candidates[0], list[str]()
+    if len(candidates) > 1 or refusals:
+        work, notes = choose(candidates, refusals, master)
+    if chosen is not None:
+        notes.insert(0, f"Read from '{work.filename}', as the instructor chose.")
+    elif work.filename != f"{master.name}.ipynb":
+        notes.insert(0, f"Read from '{work.filename}'.")
+    notes += [*work.notes, *_changed_tests(work, master.given)]
+    others = (file.name for file in files if file.name != work.filename)
+    documents = (
+        name for name in others if _DOCUMENT.search(name) and not _OF_A_PROJECT.search(name)
+    )
+    return replace(work, notes=tuple(notes), documents=tuple(documents))
+
+
+def guess_assignment(path: Path, assignments: list[Assignment]) -> Assignment:
+    """The one assignment whose exercises are defined at `path`."""
+    files = files_at(path)
+    sorted_out = [(one, *sort_out(files, one.main)) for one in assignments]
+    fitting = [one for one, candidates, _ in sorted_out if candidates]
+    if len(fitting) == 1:
+        return fitting[0]
+    if fitting:
+        names = quoted(one.name for one in fitting)
+        raise NeedsReview(f"'{path.name}' holds work on {names}. Choose with --assignment.")
+    # What is said whatever the assignment is a fault of the file itself.
+    faults = [r for r in sorted_out[0][2] if all(r in refusals for _, _, refusals in sorted_out)]
+    names = quoted(one.name for one in assignments)
+    raise NeedsReview(" ".join(faults[:5]) or f"'{path.name}' defines no exercise of {names}.")
+
+
+def _changed_tests(work: Work, released: Notebook) -> list[str]:
+    sources = [cell.source.strip() for cell in work.cells if cell.kind == "code"]
+    tests = {c.grade_id or "": c.source.strip() for c in released.cells if c.role is Role.TEST}
+    changed = [name for name, test in tests.items() if not any(s.startswith(test) for s in sources)]
+    if work.is_script or not changed:
+        return []
+    return [f"Edited or deleted test cells were restored: {quoted(changed)}."]
+
+
+def _names(files: list[File]) -> str:
+    return quoted(file.name for file in files)
+
+
+def _nothing_among(files: list[File]) -> str:
+    if not files:
+        return f"The submission is empty: it holds no file. {HAND_IN_THE_NOTEBOOK}"
+    return (
+        f"No notebook or script for this assignment is among {_names(files)}. "
+        "It may be the wrong assignment."
+    )
+
+
+def with_modules(work: Work, files: list[File]) -> Work:
+    """The work, after the scripts that it imports or runs, directly or not."""
+    scripts = _scripts(work, files)
+    importers = [cell for cell in work.cells if cell.kind == "code"] if scripts else []
+    notes = []
+    for importer in importers:
+        for module in sorted(own_imports(importer.source)):
+            if file := scripts.pop(module, None):
+                source = script_text(within(limits.CODE_CHARACTERS, file).read())
+                importers.append(Cell(0, "code", source, module=module))
+                notes.append(f"Used '{file.name}', which the work imports.")
+    modules = [cell for cell in reversed(importers) if cell.module]
+    return replace(work, cells=(*modules, *work.cells), notes=(*notes, *work.notes))
+
+
+def _scripts(work: Work, files: list[File]) -> dict[str, File]:
+    """The scripts by module name. One beside the work wins, and then one named exactly."""
+    folder = PurePosixPath(work.filename).parent
+    ranked = sorted(_named(work, files, folder), key=lambda found: found[0], reverse=True)
+    return {name: file for _, name, file in ranked}
+
+
+def _named(
+    work: Work, files: list[File], folder: PurePosixPath
+) -> Iterator[tuple[tuple[bool, bool], str, File]]:
+    for file in files:
+        if suffix_of(file.name) != ".py" or file.name == work.filename or is_checkpoint(file.name):
+            continue
+        path = PurePosixPath(file.name)
+        stem = path.parent.name if path.stem == "__init__" else path.stem
+        for name in re.findall(r"\w+", stem):  # an upload may be renamed: 'knn-1.py'
+            rank = path.parent != folder, name != stem
+            if not (any(rank) and is_installed(name)):
+                yield rank, name, file

@@ -1,0 +1,90 @@
+"""Finding the written answers, also where their cells have lost their marks."""
+
+import re
+
+from autograder.assignment.model import Master
+from autograder.notebook import Cell, Work
+from autograder.wording import quoted
+
+_PROSE = re.compile(r"""\s*(?:(?:#.*+\s*+)++\Z|\w+ = \"{3}|"{3}|'{3})""")  # in a code cell
+
+
+def written_answers(work: Work, master: Master) -> tuple[dict[str, str | None], tuple[str, ...]]:
+    """Each question's answer ("" if left blank, None if not found), and notes on the search."""
+    answers: dict[str, str | None] = dict.fromkeys(master.manual)
+    if work.is_script:
+        return answers, ()
+    given = master.given.cells
+    texts = [_squeezed(cell.source) for cell in given]
+    ids = [cell.grade_id for cell in given]
+    openings = {_opening(cell.source) for cell in given}
+    notes = []
+    provided = {"", *texts}
+    squeezed = {cell: _squeezed(cell.source) for cell in work.cells}
+    own_text = {c for c, text in squeezed.items() if text not in provided and _is_prose(c)}
+    for index, question in enumerate(ids):
+        if question is None or question not in answers:
+            continue
+        placeholder = given[index].source.strip()
+        marked = [cell for cell in work.cells if cell.grade_id == question]
+        landmarks = openings - {"", _opening(placeholder)}
+        below = _cells_below(squeezed, texts[index - 1], question, landmarks, set(ids) - {None})
+        cells = sorted(marked + [c for c in below if c.kind != "code"], key=lambda c: c.number)
+        own_text.difference_update(cells if _texts(cells, placeholder) else cells + below)
+        parts = _texts(cells, placeholder) or _texts(below, placeholder)
+        if len(parts) > 1:
+            notes.append(f"The answer to '{question}' is in {len(parts)} cells; all are shown.")
+        elif parts and not _texts(marked, placeholder):
+            notes.append(f"The answer to '{question}' was found by its place in the notebook.")
+        if parts or cells:
+            answers[question] = "\n\n".join(parts)
+
+    for question, answer in answers.items():
+        # A blank earns nothing unseen, so it must be certain: other text may hold the answer.
+        if answer is None or ((own_text or work.documents) and not answer):
+            answers[question] = None
+            others = f" and {quoted(work.documents)}" if work.documents else ""
+            notes.append(
+                f"No answer to '{question}' was found; see the student's own cells{others}."
+            )
+    return answers, tuple(notes)
+
+
+def _is_prose(cell: Cell) -> bool:
+    if cell.kind != "code":
+        return True
+    return bool(cell.number and not cell.grade_id and _PROSE.match(cell.source))
+
+
+def _squeezed(text: str) -> str:
+    return text.replace(" ", "").replace("\n", "")
+
+
+def _opening(text: str) -> str:
+    """A cell's first line, by which a provided cell is recognised after an edit."""
+    return text.lstrip().partition("\n")[0].rstrip()
+
+
+def _texts(cells: list[Cell], placeholder: str) -> list[str]:
+    texts = (cell.source.strip().removeprefix(placeholder).strip() for cell in cells)
+    return list(dict.fromkeys(filter(None, texts)))
+
+
+def _cells_below(
+    squeezed: dict[Cell, str], asked: str, question: str, landmarks: set[str], ids: set[str | None]
+) -> list[Cell]:
+    """The unmarked cells from the question, or its answer cell, to the next provided cell."""
+    found = []
+    within = False
+    for cell, text in squeezed.items():
+        if cell.grade_id == question:
+            within = True
+        elif asked and asked in text:
+            within = True
+            if text != asked:  # the answer was typed into the question's cell
+                found.append(cell)
+        elif within and (_opening(cell.source) in landmarks or cell.grade_id in ids):
+            within = False
+        elif within:
+            found.append(cell)
+    return found

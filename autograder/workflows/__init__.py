@@ -1,0 +1,1 @@
+"""The steps of grade, settle and check, which join the other packages."""

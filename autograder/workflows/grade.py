@@ -1,0 +1,144 @@
+"""Grading a class for the record. This is the one writer.
+
+A result is committed first, then its files are written, then it is noted as finished. Wherever a
+run is cut short, the next one takes up those who are not finished.
+"""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from autograder.assignment.model import Assignment
+from autograder.assignment.sections import book_url
+from autograder.classlist.submissions import Submission
+from autograder.files import digest, write_whole
+from autograder.gradebook.marks import Marks
+from autograder.gradebook.recording import Recorder
+from autograder.gradebook.records import Records, open_records
+from autograder.gradebook.registration import is_registered, register
+from autograder.marking.grader import Graded
+from autograder.marking.pool import GraderSetup
+from autograder.reports.feedback import render_page
+from autograder.results import Result
+from autograder.workflows.plan import Planned, grade_planned, make_plan
+
+T = TypeVar("T")
+Progress = Callable[[Iterable[tuple[Planned, Graded]], int], Iterable[tuple[Planned, Graded]]]
+
+_COMMIT_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Summary:
+    graded_now: int
+    unchanged: int
+    doubts: list[str]  # about manual marks
+
+
+def grade_class(
+    setup: GraderSetup,
+    assignment: Assignment,
+    submissions: Sequence[Submission],
+    workers: int,
+    progress: Progress = lambda results, total: results,
+    force: bool = False,
+) -> Summary:
+    """Grade and record those whose result is out of date. The caller holds the course's lock."""
+    if not is_registered(assignment):
+        register(assignment)
+    with open_records(assignment, write=True) as records:
+        writer = _Writer(records)
+        due: list[Planned] = []
+        rest: list[Planned] = []
+        for planned in make_plan(records, submissions, force):
+            (due if planned.due or writer.is_damaged(planned) else rest).append(planned)
+        if due:
+            graded = progress(grade_planned(setup, assignment, due, workers), len(due))
+            for group in _in_groups(graded):
+                writer.store(group)
+        writer.refresh_pages(rest)
+    return Summary(len(due), len(rest), sorted(writer.doubts))
+
+
+class _Writer:
+    def __init__(self, records: Records) -> None:
+        self._records = records
+        self._course, self._name = records.assignment.course, records.assignment.name
+        self._recorder = Recorder(records)
+        self.doubts: list[str] = []
+
+    def is_damaged(self, planned: Planned) -> bool:
+        """Whether a file is lost, or something else has written over the scores."""
+        student, _ = place = planned.submission.student, self._name
+        if planned.before and planned.before.scores != self._recorder.scores_digest(student):
+            return True
+        files = self._course.feedback_page(*place), self._course.autograded_notebook(*place)
+        if all(path.exists() for path in files):
+            return False
+        result = self._records.automatic_result(student)
+        expected = {"graded": files, "needs_review": files[:1], "missing": ()}
+        return result is None or not all(path.exists() for path in expected[result.status])
+
+    def store(self, group: Sequence[tuple[Planned, Graded]]) -> None:
+        with self._records.transaction():
+            for planned, graded in group:
+                one = planned.submission
+                doubts = self._recorder.record(
+                    graded.result, graded.answers, one, planned.work, planned.before
+                )
+                self.doubts += [f"{one.student}, {doubt}" for doubt in doubts]
+        finished = []
+        for planned, graded in group:
+            student = graded.result.student
+            if graded.notebook:
+                path = self._course.autograded_notebook(student, self._name)
+                write_whole(path, graded.notebook)
+            marks = self._records.marks(student)[student]
+            self._write_page(planned, graded.result, marks)
+            finished.append(
+                (
+                    student,
+                    planned.inputs if graded.final else "",
+                    digest(marks, book_url(self._course)),
+                )
+            )
+        self._finish(finished)
+
+    def refresh_pages(self, plan: Sequence[Planned]) -> None:
+        """Bring in what was marked in formgrader since the pages were written."""
+        marks = self._records.marks()
+        finished = []
+        for planned in plan:
+            student = planned.submission.student
+            page = digest(marks[student], book_url(self._course))
+            if planned.before and planned.before.page != page:
+                if result := self._records.automatic_result(student):
+                    self._write_page(planned, result, marks[student])
+                finished.append((student, planned.inputs, page))
+        self._finish(finished)
+
+    def _write_page(self, planned: Planned, result: Result, marks: Marks) -> None:
+        path = self._course.feedback_page(result.student, self._name)
+        if result.status != "missing" or path.exists():
+            name = planned.submission.name or ""
+            page = render_page(self._records.assignment, marks.applied_to(result), name=name)
+            write_whole(path, page)
+
+    def _finish(self, finished: Sequence[tuple[str, str, str]]) -> None:
+        with self._records.transaction():
+            for student, inputs, page in finished:
+                self._recorder.finish(student, inputs, page)
+
+
+def _in_groups(items: Iterable[T]) -> Iterator[list[T]]:
+    """A commit waits for the disk, so results that end close together share one."""
+    group: list[T] = []
+    last = 0.0
+    for item in items:
+        group.append(item)
+        if time.monotonic() - last >= _COMMIT_SECONDS:
+            yield group
+            group, last = [], time.monotonic()
+    if group:
+        yield group

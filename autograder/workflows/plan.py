@@ -1,0 +1,107 @@
+"""Deciding who needs grading, and grading them. Nothing here writes a record."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.assignment.loading import load_assignment
+from autograder.assignment.model import Assignment
+from autograder.classlist.submissions import Submission
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.files import digest
+from autograder.gradebook.attempts import work_digest
+from autograder.gradebook.migration import is_first_release_inputs
+from autograder.gradebook.private import private_seed
+from autograder.gradebook.records import Records, Settlement, State
+from autograder.marking.grader import Graded, Job, needing_review
+from autograder.marking.pool import GraderSetup, grade_all
+from autograder.results import Result
+from autograder.sandbox.box import Options, SandboxFailure
+from autograder.sandbox.inspection import find_gaps
+
+
+@dataclass(frozen=True)
+class Planned:
+    """A submission, beside what is recorded for its student."""
+
+    submission: Submission
+    work: str  # as in `State`
+    inputs: str
+    before: State | None
+    settlement: Settlement | None
+    due: bool  # the recorded result is missing or out of date
+
+
+def prepare(course: Course, name: str, *, unconfined: bool) -> tuple[GraderSetup, Assignment]:
+    """Load the assignment, and raise CourseError if it cannot be graded here."""
+    assignment, options = load_assignment(course, name), Options()
+    for master in assignment.masters:
+        given, wanted = ({c.grade_id for c in n.cells} for n in (master.given, master.notebook))
+        if differing := sorted(filter(None, given ^ wanted)):
+            raise CourseError(
+                f"The master of {name} and its release differ in the cells {differing}. "
+                f"Undo that change, or run 'autograder release {name}'."
+            )
+    if not unconfined:
+        require_confinement(course, name, options)
+    return GraderSetup(course, name, private_seed(course), options), assignment
+
+
+def require_confinement(course: Course, assignment: str, options: Options) -> None:
+    try:
+        gaps = find_gaps(course.root, course.solutions(assignment) / f"{assignment}.ipynb", options)
+    except SandboxFailure as failure:
+        raise CourseError(f"Nothing was graded: {failure}.") from None
+    if gaps:
+        raise CourseError(
+            f"This system cannot confine students' code, which could: {'; '.join(gaps)}. "
+            "Use Linux 5.13 or later with Landlock and libseccomp, or accept the risk with "
+            "--unconfined."
+        )
+
+
+def make_plan(records: Records, submissions: Sequence[Submission], force: bool) -> list[Planned]:
+    states, settlements = records.states(), records.settlements()
+    plan = []
+    for one in submissions:
+        work, before = work_digest(one.folder, one.problem), states.get(one.student)
+        settlement = settlements.get(one.student)
+        if settlement and settlement.work != work:
+            settlement = None
+        inputs = f"{work}:{digest(settlement, one.notes, one.name, one.email, one.submitted_at)}"
+        unchanged = (
+            before
+            and records.is_current(before)
+            and before.work == work
+            and (before.inputs == inputs or is_first_release_inputs(before.inputs))
+        )
+        plan.append(Planned(one, work, inputs, before, settlement, force or not unchanged))
+    return plan
+
+
+def grade_planned(
+    setup: GraderSetup, assignment: Assignment, plan: Sequence[Planned], workers: int
+) -> Iterator[tuple[Planned, Graded]]:
+    """Each one's result, in the order in which they end."""
+    jobs = []
+    for planned in plan:
+        one, settlement = planned.submission, planned.settlement
+        chosen = settlement.file if settlement else None
+        job = Job(one.student, one.folder or Path(), (*one.notes,), chosen)
+        if settlement and settlement.mark is not None:
+            notes = ("The instructor gave this mark by hand.", *one.notes)
+            result = Result(
+                one.student, "graded", assignment.max_score, notes, given_mark=settlement.mark
+            )
+            yield planned, Graded(result, json.dumps(assignment.main.given.json))
+        elif one.problem:
+            yield planned, needing_review(assignment, job, one.problem)
+        elif one.folder is None:
+            yield planned, Graded(Result(one.student, "missing", assignment.max_score, job.notes))
+        else:
+            jobs.append(job)
+    by_student = {planned.submission.student: planned for planned in plan}
+    for graded in grade_all(setup, jobs, workers):
+        yield by_student[graded.result.student], graded

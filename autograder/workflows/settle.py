@@ -1,0 +1,32 @@
+"""The instructor's decision on a submission that needs review."""
+
+from autograder.assignment.model import Assignment
+from autograder.classlist.submissions import Submission
+from autograder.errors import CourseError, NeedsReview
+from autograder.gradebook.attempts import read_enrolment, submissions, work_digest
+from autograder.gradebook.records import Settlement, open_records
+from autograder.submission.reading import read_work
+
+
+def settle(assignment: Assignment, who: str, file: str | None, mark: float | None) -> Submission:
+    """Record the decision. It holds through regrades, until the student hands in other work."""
+    course = assignment.course
+    student = read_enrolment(course, assignment.name).find(who) or who
+    found = next(
+        (one for one in submissions(course, assignment.name) if one.student == student), None
+    )
+    if found is None or not course.gradebook.exists():
+        raise CourseError(f"'{who}' is not among those graded for {assignment.name}.")
+    if mark is not None and not 0 <= mark <= assignment.max_score:
+        raise CourseError(f"The mark must be between 0 and {assignment.max_score:g}, not {mark:g}.")
+    if file is not None:
+        if found.problem or found.folder is None:
+            raise CourseError(f"{student} has no file to choose from. Give a mark with --mark.")
+        try:
+            read_work(found.folder, assignment.main, file)
+        except NeedsReview as reason:
+            raise CourseError(str(reason)) from None
+    settlement = Settlement(work_digest(found.folder, found.problem), file, mark)
+    with open_records(assignment, write=True) as records:
+        records.settle(student, settlement)
+    return found
