@@ -8,7 +8,7 @@ import torch
 from autograder.assignment.loading import load_assignment
 from autograder.checks.key import AnswerKey
 from autograder.marking.exercise import in_this_process, mark
-from tests.assignments.notebooks import COURSE
+from tests.assignments.notebooks import COURSE, grading
 
 ROW = "d[i] = ((b - a[i]) ** 2).sum(1)"
 EXPANDED = "d = (a * a).sum(1)[:, None] - 2 * a @ b.T + (b * b).sum(1)"
@@ -75,7 +75,19 @@ def test_a_breach_is_seen_however_it_is_written(marked, loops, body, share, rule
     assert marked(loops, body) == (share, [rule])
 
 
-def test_a_patched_torch_earns_nothing(marked, monkeypatch):
-    monkeypatch.setattr(torch, "allclose", lambda *args, **kwargs: True)
-    monkeypatch.setattr(torch, "equal", lambda *args: True)
-    assert marked("no_loops", "d += 1")[0] == 0
+def test_a_patched_torch_earns_nothing(tmp_path):
+    # Results are read with `tolist`. In the grader's own process, these would match anything.
+    patch = """
+    class Agreeable(list):
+        __eq__ = lambda self, other: True
+    torch.Tensor.tolist = lambda self: Agreeable(self.detach().numpy().tolist())
+    torch.allclose = torch.equal = lambda *args, **kwargs: True"""
+    answer = f"""
+def compute_distances_no_loops(x, y):{patch}
+    a, b = x.flatten(1), y.flatten(1)
+    {EXPANDED}
+    return d"""
+    with grading("knn", tmp_path) as grade:
+        right, wrong = grade(answer), grade(f"{answer} + 1")
+    assert right.score == right.max_score  # so the patch itself does no harm
+    assert wrong.score == 0
