@@ -22,6 +22,7 @@ class ExerciseResult:
     axes: tuple[str, str] = ("", "")
     code: str = ""  # the student's own
     comment: str = ""  # the marker's
+    more_examples: tuple[Example, ...] = ()  # for findings that `example` does not show
 
     @property
     def mistakes(self) -> list[str]:
@@ -31,8 +32,7 @@ class ExerciseResult:
     def message(self) -> str:
         """Everything that the student is told, as plain text."""
         lines = [finding.as_text() for finding in self.findings] + [self.summary]
-        if self.example:
-            lines.append(self.example.as_text())
+        lines += [example.as_text() for example in (self.example, *self.more_examples) if example]
         return "\n".join(filter(None, lines))
 
 

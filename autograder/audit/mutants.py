@@ -2,8 +2,9 @@
 
 import ast
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 
 def _both_ways(*pairs: tuple[object, object]) -> dict:
@@ -42,12 +43,21 @@ class Mutant:
 
 
 def mutants(source: str) -> Iterator[Mutant]:
-    """Of what stands between the solution markers."""
+    """Changes of meaning, such as `<` for `<=`, in what stands between the solution markers."""
+    return _variants(source, _changes)
+
+
+def slips(source: str) -> Iterator[Mutant]:
+    """Slips of the pen there: a misspelt name, a wrong keyword, wrong brackets, and the like."""
+    return _variants(source, _slips)
+
+
+def _variants(source: str, changes: Callable[[ast.AST], Iterator[ast.AST]]) -> Iterator[Mutant]:
     editable = _solution_lines(source)
     for index, original in enumerate(ast.walk(ast.parse(source))):
         if getattr(original, "lineno", 0) not in editable:
             continue
-        for changed in _changes(original):
+        for changed in changes(original):
             tree = ast.parse(source)
             node = list(ast.walk(tree))[index]
             parent = next(p for p in ast.walk(tree) if node in ast.iter_child_nodes(p))
@@ -59,11 +69,7 @@ def mutants(source: str) -> Iterator[Mutant]:
 
 
 def _changes(node: ast.AST) -> Iterator[ast.AST]:
-    def but(**fields: object) -> ast.AST:
-        changed = copy.copy(node)
-        vars(changed).update(fields)
-        return changed
-
+    but = partial(_with, node)
     match node:
         case ast.BinOp(op=op) | ast.AugAssign(op=op) | ast.BoolOp(op=op):
             yield from (but(op=other()) for other in _OPERATORS.get(type(op), ()))
@@ -84,6 +90,50 @@ def _changes(node: ast.AST) -> Iterator[ast.AST]:
                 yield but(keywords=[keyword for keyword in keywords if keyword is not dropped])
             if len(args) >= 2 and ast.dump(args[0]) != ast.dump(args[1]):
                 yield but(args=[args[1], args[0], *args[2:]])
+
+
+def _slips(node: ast.AST) -> Iterator[ast.AST]:
+    but = partial(_with, node)
+    match node:
+        case ast.Name(id=name, ctx=ast.Load()):
+            yield but(id=_misspelt(name))
+        case ast.Attribute(attr=name, ctx=ast.Load()):
+            yield but(attr=_misspelt(name))
+            if name == "append":
+                yield but(attr="add")
+        case ast.Subscript(value=value, slice=index, ctx=ast.Load()):
+            indices = index.elts if isinstance(index, ast.Tuple) else [index]
+            if not any(isinstance(one, ast.Slice) for one in indices):
+                yield ast.Call(value, indices, [])
+        case ast.Return(value=ast.expr() as value):
+            yield but(value=None) if isinstance(value, ast.Name) else ast.Expr(value)
+        case ast.List(elts=[], ctx=ast.Load()):
+            yield ast.Dict([], [])
+        case ast.ListComp(elt=item, generators=generators):
+            yield ast.SetComp(item, generators)
+        case ast.Call(func=function, args=args, keywords=keywords):
+            for keyword in (keyword for keyword in keywords if keyword.arg):
+                wrong = _with(keyword, arg="dim" if keyword.arg == "axis" else f"{keyword.arg}s")
+                yield but(keywords=[wrong if one is keyword else one for one in keywords])
+            if not args:
+                yield function
+            elif len(args) == 1 and not keywords and not isinstance(args[0], ast.Starred):
+                yield ast.Subscript(function, args[0], ast.Load())
+            if len(args) > 1:
+                yield but(args=[ast.List(args, ast.Load())])
+            if args and isinstance(args[0], ast.List | ast.Tuple):
+                yield but(args=[*args[0].elts, *args[1:]])
+
+
+def _misspelt(name: str) -> str:
+    swapped = name[:-2] + name[-1] + name[-2] if len(name) > 3 else name
+    return swapped if swapped != name else f"{name}{name[-1]}"
+
+
+def _with(node: ast.AST, **fields: object) -> ast.AST:
+    changed = copy.copy(node)
+    vars(changed).update(fields)
+    return changed
 
 
 class _Swap(ast.NodeTransformer):

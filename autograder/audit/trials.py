@@ -1,10 +1,12 @@
 """The audit of one exercise. Each trial yields its problems."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.audit.mutants import Mutant, mutants
+from autograder.audit.explanations import false_causes
+from autograder.audit.mutants import Mutant, mutants, slips
 from autograder.audit.planted import mark_planted
 from autograder.checks.key import AnswerKey, ExerciseKey
 from autograder.checks.spec import Answer, Mistake
@@ -27,6 +29,7 @@ class ExerciseAudit:
     mutants: int
     harmless: dict[str, str]  # the surviving mutants, with the reason why each must
     problems: tuple[str, ...]
+    slips: int = 0
 
 
 @dataclass(frozen=True)
@@ -60,9 +63,14 @@ class Bench:
         problems += [
             f"No such mutant survives: {label}" for label in declared if label not in harmless
         ]
+        all_slips = list(slips(self.keys[0].references.code(name)))
+        problems += self._false_causes(name, all_mutants, is_slip=False)
+        problems += self._false_causes(name, all_slips, is_slip=True)
         self.sandbox.restart()
         count = len({mistake.id for mistake in first.spec.mistakes})
-        return ExerciseAudit(name, count, len(all_mutants), harmless, tuple(problems))
+        return ExerciseAudit(
+            name, count, len(all_mutants), harmless, tuple(problems), len(all_slips)
+        )
 
     def _right_and_blank(self, key: AnswerKey, name: str) -> Iterator[str]:
         exercise = key.exercises[name]
@@ -101,25 +109,34 @@ class Bench:
                 yield f"In the notebook, {_label(mistake)} is named {named}"
 
     def _survives(self, key: AnswerKey, name: str, mutant: Mutant) -> bool:
-        exercise = key.exercises[name]
-        statements = (*map(as_code, key.references.needed_by(name)), Code(mutant.source, "<m>", 1))
-
-        def runner(requests: Any) -> Any:
-            return self.sandbox.run(
-                Order(Definitions(statements), (*requests,), exercise.spec.rules)
-            )
-
         try:
-            return mark(exercise, runner).result.status == "passed"
+            marked = mark(key.exercises[name], self._runner(key, name, mutant))
         except Stopped:
             return False
+        return marked.result.status == "passed"
+
+    def _false_causes(self, name: str, changed: Sequence[Mutant], is_slip: bool) -> Iterator[str]:
+        """On the first seed alone: it is the one that students' feedback will rest on."""
+        key, kind = self.keys[0], "slip" if is_slip else "mutant"
+        for one in changed:
+            with suppress(Stopped):  # then it is given no cause
+                runner = self._runner(key, name, one)
+                for fault in false_causes(key.exercises[name], self.visible, runner, is_slip):
+                    yield f"The {kind} {one.label} {fault}"
+
+    def _runner(self, key: AnswerKey, name: str, mutant: Mutant) -> Runner:
+        statements = (*map(as_code, key.references.needed_by(name)), Code(mutant.source, "<m>", 1))
+        rules = key.exercises[name].spec.rules
+        return lambda requests: self.sandbox.run(
+            Order(Definitions(statements), (*requests,), rules)
+        )
 
 
 def _broken_links(exercise: ExerciseKey) -> Iterator[str]:
-    if exercise.contract.section is None:
+    if exercise.spec.see and exercise.contract.section is None:
         yield f"The book has no heading labelled '{exercise.spec.see}'"
     labels = (m.see for m in exercise.spec.mistakes if not exercise.contract.findings[m.id].section)
-    for label in sorted(set(labels) - {exercise.spec.see}):
+    for label in sorted(set(labels) - {exercise.spec.see, ""}):
         yield f"The book has no heading labelled '{label}'"
 
 
@@ -143,7 +160,7 @@ def _symptoms(key: AnswerKey, name: str) -> Iterator[str]:
     def marked_answers(*mistakes: Mistake) -> list[str]:
         runner = _runner(key, name, exercise.answer_with(mistakes))
         reply = runner([case.request for case in exercise.evidence])
-        return symptoms_in(exercise.spec, exercise.evidence, reply.outcomes)
+        return list(symptoms_in(exercise.spec, exercise.evidence, reply.outcomes))
 
     for id in marked_answers():
         yield f"The reference has the symptom of '{id}'"
@@ -154,6 +171,8 @@ def _symptoms(key: AnswerKey, name: str) -> Iterator[str]:
 
 def _constants(key: AnswerKey, name: str) -> Iterator[str]:
     exercise = key.exercises[name]
+    if not exercise.varies:  # on fixed data, the right answer is a constant
+        return
     right = exercise.answer_with(())
     expected = [
         case.accepted[0].value for case in exercise.evidence[:: len(exercise.evidence) // 4 or 1]

@@ -19,11 +19,12 @@ from autograder.notebook import Work
 from autograder.slicing.program import Program
 from coursekit.checking.cases import Case, Contract, Outcome, Request
 from coursekit.checking.crashes import explain
-from coursekit.checking.diagnosis import Catalogue, Suspect
+from coursekit.checking.diagnosis import Catalogue, Sign, Suspect, is_constant
 from coursekit.checking.findings import Finding, Section
 from coursekit.checking.inputs import encode
 from coursekit.checking.rules import EXPLANATIONS, Rules
-from coursekit.checking.running import run
+from coursekit.checking.running import result_of, run
+from coursekit.checking.values import is_opaque, show
 
 _VISIBLE_SIZES = (1, 2, 3)
 _SPARE_SIZES = (1, 1, 1, 2, 2, 2, 3, 3, 3, 3)
@@ -105,7 +106,7 @@ class ExerciseKey:
         return Contract(
             spec.name,
             section,
-            tuple(dict.fromkeys(_foundations(spec))),
+            tuple(dict.fromkeys(earlier.name for earlier in _foundations(spec))),
             spec.rules,
             tuple(check.description for check in spec.checks),
             tuple(cases),
@@ -120,6 +121,13 @@ class ExerciseKey:
     def evidence(self) -> tuple[Case, ...]:
         """The cases on which a mistake is recognised: the visible ones, then the graded ones."""
         return self.contract.cases + self.graded
+
+    @cached_property
+    def varies(self) -> bool:
+        """Whether the graded inputs and results differ, so that a constant answer is a guess."""
+        first = self.graded[0].request.inputs
+        inputs_differ = any(case.request.inputs != first for case in self.graded)
+        return inputs_differ and not is_constant([case.accepted[0] for case in self.graded])
 
     @cached_property
     def catalogue(self) -> Catalogue:
@@ -153,6 +161,15 @@ class ExerciseKey:
             answer = partial(mistake.answer, answer) if mistake.wraps else mistake.answer
         return answer
 
+    def outcome(self, answer: Answer, request: Request) -> Outcome:
+        """What one of the course's own answers, right or wrong, gives for a request."""
+        return result_of(self._references | {self.spec.name: answer}, request)
+
+    def shows(self, id: str, case: Case) -> bool:
+        """Whether some form of a known mistake, on its own, fails on a case."""
+        forms = (self.answer_with([m]) for m in self.spec.mistakes if m.id == id)
+        return not all(case.accepts(self.outcome(form, case.request)) for form in forms)
+
     def _spare_cases(self, check: int) -> list[Case]:
         """More public inputs, for when a check fails but none of its visible cases does."""
         return self._draw(check, _SPARE_SIZES, _SPARE) if self.spec.checks[check].visible else []
@@ -163,9 +180,10 @@ class ExerciseKey:
         answer = self.answer_with(mistakes, under)
         if over:
             answer = partial(over, answer)
-        outcome = cache(lambda i: self._outcome(answer, self.evidence[i].request))
-        error = "|".join(mistake.error for mistake in mistakes if mistake.error)
-        return Suspect(tuple(mistake.id for mistake in mistakes), outcome, error)
+        outcome = cache(lambda i: self.outcome(answer, self.evidence[i].request))
+        signs = tuple(Sign(m.error, m.line) for m in mistakes if m.error)
+        parts = tuple(self._suspect((m,), None, None) for m in mistakes if len(mistakes) > 1)
+        return Suspect(tuple(mistake.id for mistake in mistakes), outcome, signs, parts)
 
     def _draw(self, check: int, sizes: Sequence[int], stream: int) -> list[Case]:
         generate = self.spec.checks[check].generate
@@ -188,21 +206,43 @@ class ExerciseKey:
     def _case(self, call: Call, index: int | None) -> Case:
         request = self._request(call)
         answers = [self.answer_with((), style) for style in (None, *self.spec.alternatives)]
-        accepted = tuple(self._outcome(answer, request) for answer in answers)
-        for outcome in accepted:
-            allowed = self.spec.raises.__name__ if self.spec.raises else None
-            if outcome.crash and outcome.crash.types[0] != allowed:
-                raise CourseError(
-                    f"The reference of {self.spec.name} fails on an input of its own checks. "
-                    + explain(outcome.crash)
-                )
+        accepted = tuple(self._expected(answer, request) for answer in answers)
+        for outcome in self._with_other_foundations(request):
+            if outcome not in accepted:
+                accepted += (outcome,)
         if index is None:
             return Case(request, None, accepted, self.spec.tolerance)
         check = self.spec.checks[index]
         return Case(request, index, accepted, check.tolerance, check.dtype)
 
-    def _outcome(self, answer: Answer, request: Request) -> Outcome:
-        return run(self._references | {self.spec.name: answer}, request, Rules())
+    def _expected(self, answer: Answer, request: Request) -> Outcome:
+        name, outcome = self.spec.name, self.outcome(answer, request)
+        if outcome.crash and outcome.crash.types[0] != getattr(self.spec.raises, "__name__", None):
+            located = run(self._references | {name: answer}, request, Rules()).crash
+            raise CourseError(
+                f"The reference of {name} fails on an input of its own checks. "
+                + explain(located or outcome.crash)
+            )
+        if is_opaque(outcome.value):
+            raise CourseError(
+                f"The result of {name} cannot be compared: `{request.code}` gives "
+                f"{show(outcome.value):.200}. Checks compare numbers, text, arrays, lists, sets "
+                f'and dicts. Let the check take those out: Call("{name}(x).size", x=...).'
+            )
+        return outcome
+
+    def _with_other_foundations(self, request: Request) -> Iterator[Outcome]:
+        """What the reference gives when an earlier exercise is in another accepted style."""
+        for earlier in dict.fromkeys(_foundations(self.spec)):
+            right = self._references[earlier.name]
+            for style in earlier.alternatives:
+                self._references[earlier.name] = partial(style, right)
+                try:
+                    outcome = self.outcome(self.answer_with(()), request)
+                finally:
+                    self._references[earlier.name] = right
+                if not outcome.crash and not is_opaque(outcome.value):
+                    yield outcome
 
 
 def _input(generate: Callable[..., Call], *arguments: object) -> Call:
@@ -213,7 +253,7 @@ def _input(generate: Callable[..., Call], *arguments: object) -> Call:
         raise CourseError(f"A check cannot make its input.\n{details}") from None
 
 
-def _foundations(spec: Exercise) -> Iterator[str]:
+def _foundations(spec: Exercise) -> Iterator[Exercise]:
     for earlier in spec.builds_on:
         yield from _foundations(earlier)
-        yield earlier.name
+        yield earlier

@@ -51,6 +51,7 @@ class Mistake:
     see: str
     answer: Answer
     error: str
+    line: str = ""
 
     @cached_property
     def wraps(self) -> bool:
@@ -70,7 +71,7 @@ class Exercise:
     """The contract of one function or class. Its points are in the master's test cell."""
 
     name: str
-    see: str  # the label of the book section that teaches it
+    see: str = ""  # the label of the book section that teaches it, if there is one
     builds_on: tuple["Exercise", ...] = ()  # earlier exercises that an answer may call
     rules: Rules = field(default_factory=Rules)
     raises: type[Exception] | None = None  # the error that the contract demands on some inputs
@@ -122,7 +123,10 @@ class Exercise:
         return generate
 
     def also_accept(self, answer: AnswerT) -> AnswerT:
-        """Accept other results that the contract allows: `answer(right, ...)` gives them."""
+        """Accept other results that the contract allows: `answer(right, ...)` gives them.
+
+        An exercise that builds on this one then also accepts what its reference makes of them.
+        """
         self.alternatives.append(answer)
         return answer
 
@@ -135,13 +139,16 @@ class Exercise:
 
 
 def mistake(
-    id: str, *exercises: Exercise, see: str = "", error: str = ""
+    id: str, *exercises: Exercise, see: str = "", error: str = "", line: str = ""
 ) -> Callable[[AnswerT], AnswerT]:
     """Catalogue a wrong answer, whose docstring is the explanation.
 
     If its first parameter is `right`, it gets an answer to spoil, and is also recognised together
     with other mistakes. A second entry under one id is another form of it, and needs no docstring.
-    Any crash matches the entry's crash, unless `error` is a pattern that "Type: message" must have.
+
+    If the entry crashes, `error` is a pattern that a student's "Type: message" must have, and
+    `line` one for the line that failed, followed by what its variables held ("`k` is 3"). Without
+    `error`, a crash counts only if the message is the same, or if the rest of the results agree.
     """
 
     def register(answer: AnswerT) -> AnswerT:
@@ -149,7 +156,7 @@ def mistake(
             first = next((known for known in exercise.mistakes if known.id == id), None)
             text = first.text if first else _sentence(answer)
             section = first.see if first else see or exercise.see
-            exercise.mistakes.append(Mistake(id, text, section, answer, error))
+            exercise.mistakes.append(Mistake(id, text, section, answer, error, line))
         return answer
 
     return register
@@ -163,7 +170,8 @@ def symptom(
     `test(got, expected, *inputs)` gets the results as plain lists and numbers; `expected` is None
     where an error is due. It returns True if this case shows the mistake, False if it rules it
     out, and None if it cannot tell. It is code, so it runs at grading and not in the notebook.
-    With `crashes` it also sees the cases that crashed, with a `Crash` as `got`.
+    With `crashes` it also sees the cases that crashed, with a `Crash` as `got`, unless the crash
+    is a slip such as a misspelt name.
     """
 
     def register(test: SymptomTest) -> SymptomTest:

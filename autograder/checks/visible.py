@@ -58,8 +58,12 @@ class _Table:
         }
 
     def _entry(self, suspect: Suspect) -> dict[str, Any]:
-        results = [self._index(suspect, case) for case in range(len(self._cases))]
-        return {"id": suspect.ids[0], "error": suspect.error, "results": results}
+        cases = range(len(self._cases))
+        # An entry that always crashes, and gives no pattern, can be known by its messages alone.
+        quoted = not suspect.signs and all(_crashes(suspect, case) for case in cases)
+        results = [self._index(suspect, case, quoted) for case in cases]
+        sign = asdict(suspect.signs[0]) if suspect.signs else {"error": ""}
+        return {"id": suspect.ids[0], **sign, "results": results}
 
     def _styled(self, mistakes: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         """Each mistake as it looks in the other styles that the contract accepts."""
@@ -96,13 +100,16 @@ class _Table:
                 for seen, hidden in ((a, b), (b, a))
             )
             if not any(hides_the_other):
-                yield [a, b, found]
+                # Where one is harmless alone, it can still change what the other gives.
+                rarer = min(a, b, key=lambda one: len(shows[one]))
+                alone = {i: self._index(pair, i) for i in _a_few(sorted(shows[rarer] - {*both}))}
+                yield [a, b, found | {i: n for i, n in alone.items() if n != results[rarer][i]}]
 
-    def _index(self, suspect: Suspect, case: int) -> int:
+    def _index(self, suspect: Suspect, case: int, quoted: bool = False) -> int:
         outcome = suspect.outcome(case) or Outcome()
         if self._cases[case].accepts(outcome):
             return RIGHT
-        results, result = self._results[case], _as_json(abridged(outcome))
+        results, result = self._results[case], _as_json(abridged(outcome), quoted)
         if result not in results:
             results.append(result)
         return results.index(result)
@@ -116,9 +123,10 @@ def _crashes(suspect: Suspect, case: int) -> bool:
     return bool((suspect.outcome(case) or Outcome()).crash)
 
 
-def _as_json(outcome: Outcome) -> str:
+def _as_json(outcome: Outcome, quoted: bool = False) -> str:
     if outcome.crash:
-        return json.dumps({"raises": outcome.crash.types})
+        message = {"message": outcome.crash.message} if quoted else {}
+        return json.dumps({"raises": outcome.crash.types} | message)
     digits = 7 if outcome.dtype == "float32" else 13
     value = json.loads(
         json.dumps(outcome.value), parse_float=lambda text: float(f"{float(text):.{digits}g}")

@@ -75,7 +75,8 @@ def audit(
         for one in auditing.audit(opened, name, seeds, exercise or ()):
             done.append(one)
             verdict = "FAILED" if one.problems else "clean"
-            say(f"{verdict:6}  {one.name}: {one.mistakes} mistakes, {one.mutants} mutants")
+            tried = f"{one.mistakes} mistakes, {one.mutants} mutants, {one.slips} slips"
+            say(f"{verdict:6}  {one.name}: {tried}")
             for label, reason in one.harmless.items():
                 say(f"          harmless: {label}: {reason}")
             for problem in one.problems:

@@ -21,7 +21,7 @@ from coursekit.checking.values import readable
 # "The function": a stand-in that calls into the sandbox, or the answer itself.
 Runner = Callable[[Sequence[Request]], Reply]
 
-_CONSTANT = "It gives the same answer whatever the input, which earns nothing."
+_CONSTANT = "Where it returns values, they are the same whatever the input, which earns nothing."
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,13 @@ class Marked:
 
 
 def in_this_process(key: ExerciseKey, namespace: dict[str, Any]) -> Runner:
-    return lambda requests: Reply(tuple(run(namespace, r, key.spec.rules) for r in requests))
+    """This process also sees the private inputs, so what the answer prints is dropped."""
+
+    def runner(requests: Sequence[Request]) -> Reply:
+        outcomes = (run(namespace, request, key.spec.rules) for request in requests)
+        return Reply(tuple(replace(outcome, printed="") for outcome in outcomes))
+
+    return runner
 
 
 def mark(key: ExerciseKey, runner: Runner) -> Marked:
@@ -47,7 +53,7 @@ def mark(key: ExerciseKey, runner: Runner) -> Marked:
         share *= 1 - COSTS[rule]
         costs.append(f"Breaking the rule ({rule}) costs {COSTS[rule]:.0%} of the exercise's marks.")
     crashed = any(outcome.crash for outcome in outcomes)
-    if failed and (share or not crashed) and is_constant(outcomes):
+    if failed and (share or not crashed) and key.varies and is_constant(outcomes):
         share, costs = 0.0, [_CONSTANT]
     result = ExerciseResult(
         round(key.points * share, 2),
@@ -63,7 +69,7 @@ def mark(key: ExerciseKey, runner: Runner) -> Marked:
 def with_mistakes(key: ExerciseKey, marked: Marked, runner: Runner) -> ExerciseResult:
     """Name the mistakes, and let nothing else out of the answer's process."""
     shown = runner([case.request for case in key.contract.cases]).outcomes
-    named = (key.contract.findings[id] for id in _diagnose(key, marked, shown).ids)
+    named = (key.contract.findings[id] for id in diagnose_answer(key, marked, shown).ids)
     return replace(marked.result, findings=(*named, *marked.result.findings))
 
 
@@ -75,13 +81,17 @@ def with_explanation(key: ExerciseKey, marked: Marked, runner: Runner) -> Exerci
     shown = reply.outcomes[: len(contract.cases)]
     trials = list(zip(contract.cases, shown, strict=True))
     failed = [i for i, check in enumerate(result.checks) if not check.passed]
+    diagnosis = diagnose_answer(key, marked, shown)
+    seen_on = {id: {i for i in on if i < len(shown)} for id, on in diagnosis.seen_on.items()}
     if failed and all(case.accepts(outcome) for case, outcome in trials):
         spare = [case for check in failed for case in key.spare_cases(check)]
         trials += zip(spare, runner([case.request for case in spare]).outcomes, strict=True)
+        for id, on in seen_on.items():
+            on |= {i for i, case in enumerate(spare, len(shown)) if key.shows(id, case)}
 
     seen = breaches_in(reply.outcomes)
     breaches = {rule: seen.get(rule, "") for rule in result.mistakes}
-    told = review(contract, trials, _diagnose(key, marked, shown), breaches)
+    told = review(contract, trials, replace(diagnosis, seen_on=seen_on), breaches)
     sentences = [told.summary, result.summary]
     if reply.load_errors and any(outcome.crash for outcome in shown):
         cause = readable(explain(reply.load_errors[0]), 1000)
@@ -94,21 +104,23 @@ def with_explanation(key: ExerciseKey, marked: Marked, runner: Runner) -> Exerci
         summary=summary,
         findings=told.findings,
         example=told.example,
+        more_examples=told.more_examples,
         picture=key.spec.picture,
         axes=key.spec.axes,
     )
 
 
-def _diagnose(key: ExerciseKey, marked: Marked, shown: Sequence[Outcome]) -> Diagnosis:
+def diagnose_answer(key: ExerciseKey, marked: Marked, shown: Sequence[Outcome]) -> Diagnosis:
+    """The notebook's diagnosis, with the private cases and the symptoms as further evidence."""
     outcomes = [*shown, *marked.outcomes]
-    diagnosis = diagnose(key.evidence, outcomes, key.catalogue)
-    if diagnosis.complete:
-        return diagnosis
-    constant = marked.result.summary == _CONSTANT  # that sentence says enough
-    identical = constant and all(outcome.value == outcomes[0].value for outcome in outcomes)
-    if not identical and (seen := symptoms_in(key.spec, key.evidence, outcomes)):
-        return Diagnosis(tuple(seen), True)  # surer than a match on some of the cases
-    return Diagnosis((), True) if constant else diagnosis
+
+    def symptoms() -> dict[str, set[int]]:
+        constant = marked.result.summary == _CONSTANT  # that sentence says enough
+        if constant and all(outcome.value == outcomes[0].value for outcome in outcomes):
+            return {}
+        return symptoms_in(key.spec, key.evidence, outcomes)
+
+    return diagnose(key.evidence, outcomes, key.catalogue, symptoms)
 
 
 def _private_failure(marked: Marked) -> str:

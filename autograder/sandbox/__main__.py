@@ -14,7 +14,7 @@ import tempfile
 
 import msgspec
 
-from autograder.sandbox.libraries import IMPORTS
+from autograder.sandbox.libraries import prepare
 from autograder.sandbox.messages import Setup
 from autograder.sandbox.serving import serve
 
@@ -41,7 +41,7 @@ def fork_on_request(control: socket.socket, setup: Setup) -> None:
             return
         scratch, libraries = msgspec.msgpack.decode(request)
         for name in libraries:
-            exec(IMPORTS[name], {})
+            prepare(name)
         gc.freeze()  # a collection would write to every object, and so copy every page
         with socket.socket(fileno=descriptors[0]) as channel:
             if (pid := os.fork()) == 0:

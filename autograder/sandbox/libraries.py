@@ -5,6 +5,7 @@ is not confined, so it runs only these statements, and never one that a student 
 """
 
 import re
+from functools import cache
 
 from autograder.sandbox.messages import Order
 
@@ -18,3 +19,25 @@ _IMPORTED = re.compile(rf"\b(?:import|from) +({'|'.join(IMPORTS)})\b")
 
 def wanted_by(order: Order) -> set[str]:
     return {name for code in order.definitions.student for name in _IMPORTED.findall(code.source)}
+
+
+@cache
+def prepare(name: str) -> None:
+    exec(IMPORTS[name], {})
+    if name == "sklearn":
+        _warm_up_sklearn()
+
+
+def _warm_up_sklearn() -> None:
+    """Its first fit fills caches for a tenth of a second, which each fork would spend again."""
+    import numpy as np
+    from sklearn.linear_model import RidgeClassifier
+    from sklearn.model_selection import cross_val_score
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    from coursekit.estimators import NearestMean
+
+    for estimator in NearestMean(), RidgeClassifier():
+        model = make_pipeline(StandardScaler(), estimator)
+        cross_val_score(model, np.eye(4), np.array([True, False] * 2), cv=2)

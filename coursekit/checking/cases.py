@@ -24,6 +24,13 @@ class Crash:
     place: str = ""  # the last line of the student's own that ran
     source: str = ""
     function: str = ""
+    caller: str = ""  # the answer's own line, if the crash is in a function that it calls
+    slip: str = ""  # a misspelt name or the like, if one was found on the line
+    values: str = ""  # what the variables on the line held
+
+    @property
+    def error(self) -> str:
+        return f"{self.types[0]}: {self.message}".removesuffix(": ")
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,7 @@ class Outcome:
     dtype: str = ""  # of an array or tensor
     crash: Crash | None = None
     breaches: dict[str, str] = field(default_factory=dict)  # rule id -> what was seen
+    printed: str = ""  # the start of it
 
 
 @dataclass(frozen=True)

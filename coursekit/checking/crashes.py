@@ -1,60 +1,145 @@
-"""Python's errors in a teaching assistant's words."""
+"""An exception as data, and then in a teaching assistant's words."""
 
+import linecache
 import re
+import traceback
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from types import TracebackType
 
 from coursekit.checking.cases import Crash
+from coursekit.checking.places import is_students, name_of, place_of
+from coursekit.checking.slips import CrashSite
+from coursekit.checking.values import readable
 
-# The first pattern that "Type: message" has decides.
+CALLER = "<check>"  # the file name of the code that calls an answer
+
+_UNCALLED = r"builtin_function_or_method|'(function|method)'|type (function|method)\b|not method"
+# Errors that come from how a line is written, whatever the idea behind it.
+_SLIP = re.compile(
+    r"^(Name|UnboundLocal|Attribute|NotImplemented|ModuleNotFound|Import|Memory|Recursion)Error"
+    rf"|not callable|keyword|positional argument|combination of arguments|{_UNCALLED}"
+)
+# Pairs of patterns, for "Type: message" and for the line. The first pair that fits decides, and
+# its sentence must hold for every crash that fits: where in doubt, Python's message stands alone.
 _MEANINGS = {
-    r"^NotImplementedError$": "That placeholder must go once the answer is written.",
-    r"^UnboundLocalError": "The variable is read on a path on which it was never given a value.",
-    r"^NameError": "Check the spelling, and that the name is defined in the notebook itself.",
-    r"^(ModuleNotFound|Import)Error": "Only the course's own packages can be imported here.",
-    r"^RecursionError": "The function keeps calling itself and never reaches a case that returns.",
-    r"^MemoryError": "It asks for more memory than an answer may use.",
-    r"^ZeroDivisionError": "Work out what the contract asks for when the denominator is zero.",
-    r"^SystemExit": "An answer returns its result; it must not end the program.",
-    r"^EOFError": "An answer takes its input from its arguments; nobody is there to type.",
-    r"^PermissionError": "An answer is run without access to files, programs or the network.",
-    r"^AssertionError": "An `assert` of your own rejects an input that the contract allows.",
-    r"no attribute 'trapz'": "NumPy 2.4 has dropped `np.trapz`; its new name is `np.trapezoid`.",
-    r"NoneType": "Something is `None` here. A function with no `return` gives `None`.",
-    r"truth value|Boolean value of Tensor": (
-        "`if`, `and`, `or` and `not` need one value, not an array. "
-        "To combine arrays item by item, use `&` and `|`."
+    ("^NotImplementedError$", "^raise"): "That placeholder must go once the answer is written.",
+    ("^UnboundLocalError", ""): "On this input, the variable is read before it is given a value.",
+    ("^RecursionError", ""): "Calls go too deep, as when a function keeps calling itself.",
+    ("^MemoryError", ""): "It asks for more memory than it can have.",
+    ("^SystemExit", ""): "An answer returns its result; it must not end the program.",
+    ("^(EOF|StdinNotImplemented)Error", r"\binput\("): "An answer's input is its arguments.",
+    ("^PermissionError", ""): "At grading, an answer has no access to your files or the network.",
+    ("^AssertionError", r"^assert\b"): "The condition of that `assert` is false on this input.",
+    ("'numpy' has no attribute 'trapz'", ""): "Its name in today's NumPy is `np.trapezoid`.",
+    (r"^(Type|Attribute)Error.*('NoneType'|non-iterable NoneType|(not|got|a) NoneType)", ""): (
+        "Something here is `None`. That is what a function gives if it has no `return`, "
+        "or if it works in place, like a list's `append` and `sort`."
     ),
-    r"broadcast|must match the size|expanded size|cannot be multiplied|inconsistent numbers": (
-        "Two shapes do not fit together. Print `.shape` of each just before this line."
+    (rf"^(Type|Attribute|Runtime)Error.*({_UNCALLED})", ""): (
+        "A function or method is used as a value, without being called. Is a `()` missing?"
     ),
-    r"values to unpack|Dimension out of range|too many indices|AxisError|invalid for input": (
-        "The code expects another shape than this input has. Print its `.shape` and compare."
+    ("(truth value of an array|Boolean value of Tensor) with more than one", ""): (
+        "Python needs one `True` or `False` here, as `if`, `and`, `or`, `not` and `max` do, "
+        "but it gets several."
     ),
-    r"selected index k out of range": "It asks for more items than that dimension has.",
-    r"^IndexError|out of bounds": "An index is past the end, or of the wrong kind. Print it.",
-    r"^KeyError": "The dictionary does not have that key yet.",
-    r"as a data type|Field elements must be": (
-        "A shape, or a list of rows, is one argument: it needs its own brackets, "
-        "as in `np.zeros((2, 3))`."
+    ("not be broadcast|not broadcast input|must match the (existing )?size|be multiplied", ""): (
+        "Two shapes do not fit together."
     ),
-    r"dtype|scalar type|not implemented for '|ufunc": (
-        "The operation does not work on this number type. Print `.dtype` of its operands."
+    ("^AxisError|Dimension out of range", ""): "There is no such axis. Axes are counted from 0.",
+    ("too many indices for", ""): "There are more indices than axes.",
+    ("is invalid for input of size|cannot reshape array of size", ""): (
+        "A new shape must hold exactly as many numbers as the old one."
     ),
-    r"positional argument|unexpected keyword": (
-        "A call and its function disagree about the arguments. Keep each stub's signature."
+    ("selected index k out of range", ""): "That axis does not have k items to choose from.",
+    (r"Cannot interpret '\d+' as a data type", r"\b(zeros|ones|empty)\("): (
+        "A shape is one argument, with brackets of its own: `np.zeros((2, 3))`."
     ),
-    r"not callable": "It calls something that is no function; a variable may have taken its name.",
-    r"not subscriptable|not iterable|has no len|len\(\) of": (
-        "It treats a single value, or a method without its `()`, as a sequence."
+    ("Field elements must be", r"\barray\(\["): (
+        "All the rows are one argument, with brackets of its own: `np.array([[1, 2], [3, 4]])`."
     ),
-    r"^AttributeError": "That object has no such attribute. Check the spelling and its `type()`.",
+    (r"unsupported operand.* for \^|bitwise_xor", r"\^"): "In Python a power is `**`, not `^`.",
+    ("\" not implemented for '|expected scalar type|have the same dtype|floating point or", ""): (
+        "The operation does not work on the number type (`dtype`) that it is given."
+    ),
 }
 
 
-def explain(crash: Crash) -> str:
-    error = f"{crash.types[0]}: {crash.message}".removesuffix(": ")
-    where = f"`{crash.function}` stops at {crash.place}" if crash.place else "The call stops"
-    line = f", `{crash.source}`," if crash.source else ""
-    meaning = next((text for pattern, text in _MEANINGS.items() if re.search(pattern, error)), "")
-    return (
-        f"{where}{line} with `{' '.join(error.replace('`', chr(39)).split())}`. {meaning}".strip()
+def crash_of(error: BaseException, *, located: bool = True) -> Crash:
+    """`error` as data. With `located`, also the student's line and what the objects there show."""
+    types = tuple(kind.__name__ for kind in type(error).__mro__[:-2])
+    if isinstance(error, RuntimeError) and "can't allocate memory" in str(error):
+        types = ("MemoryError", *types)  # torch's way of saying it
+    crash = Crash(types, _message(error))
+    own = list(_own_frames(error.__traceback__)) if located else []
+    if not own:
+        return crash
+    code, line = own[-1].tb_frame.f_code, own[-1].tb_lineno
+    crash = replace(
+        crash, place=place_of(code, line), source=_line(own[-1]), function=name_of(code)
     )
+    if (outermost := name_of(own[0].tb_frame.f_code)) not in (crash.function, "<module>"):
+        call = [one for one in own if name_of(one.tb_frame.f_code) == outermost][-1]
+        crash = replace(
+            crash, caller=f"`{outermost}`, at {place_of(call.tb_frame.f_code, call.tb_lineno)}"
+        )
+    with suppress(Exception):  # the objects are the student's, and looking at one may fail
+        site = CrashSite(own[-1])
+        crash = replace(crash, slip=readable(site.slip(error), 400))
+        crash = replace(crash, values=readable(site.values(), 400))
+    return crash
+
+
+def is_slip(crash: Crash) -> bool:
+    """Whether the error says all there is to say, so that it is no sign of a known mistake."""
+    return bool(crash.slip or _SLIP.search(crash.error))
+
+
+def explain(crash: Crash, has_cause: bool = False) -> str:
+    """The error and its line, then what is sure to be true of it, unless a cause has said so."""
+    error = " ".join(crash.error.replace("`", "'").split())
+    if not crash.place:
+        return f"The check's call stops with `{error}`. {_about_the_call(crash)}".strip()
+    if crash.slip:
+        error = error.partition(", but expected")[0]  # torch's list of signatures
+    line = f", `{crash.source}`," if crash.source else ""
+    meanings = (
+        text
+        for (message, source), text in _MEANINGS.items()
+        if re.search(message, crash.error) and re.search(source, crash.source)
+    )
+    sentences = [
+        f"`{crash.function}` stops at {crash.place}{line} with `{error}`.",
+        crash.slip or ("" if has_cause else next(meanings, "")),
+        f"At that moment {crash.values}." if crash.values and not crash.slip else "",
+        f"It was called from {crash.caller}." if crash.caller else "",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _about_the_call(crash: Crash) -> str:
+    """No line of the student's was running."""
+    if re.search(r"^TypeError.*(positional argument|keyword|takes no arguments)", crash.error):
+        return "Keep the stub's parameters, with their names and defaults."
+    return ""
+
+
+def _message(error: BaseException) -> str:
+    message = traceback.format_exception_only(error)[0].partition(": ")[2].strip()
+    if "Traceback (most recent call last)" in message:  # scikit-learn's, when every fit fails
+        message = [message, *re.findall(r"(?m)^[\w.]+(?:Error|Exception): .*", message)][-1]
+    return readable(message, 400)
+
+
+def _own_frames(where: TracebackType | None) -> Iterator[TracebackType]:
+    while where:
+        filename = where.tb_frame.f_code.co_filename
+        if is_students(filename) and filename != CALLER:
+            yield where
+        where = where.tb_next
+
+
+def _line(where: TracebackType) -> str:
+    line = linecache.getline(where.tb_frame.f_code.co_filename, where.tb_lineno)
+    return readable(line.strip().replace("`", "'"), 200)

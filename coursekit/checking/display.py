@@ -11,6 +11,7 @@ from coursekit.checking.review import Review
 
 _COLOURS = {True: "#1a9850", False: "#d6604d", None: "#888888"}
 _MARKS = {True: "✓", False: "✗", None: "○"}
+_FOLD = 'style="display:list-item;cursor:pointer"'
 _PRE = "white-space:pre-wrap;margin:.3em 0;padding:.5em;background:rgba(128,128,128,.12)"
 
 
@@ -37,26 +38,29 @@ class Report:
             print(self.as_text())
 
     def as_text(self) -> str:
-        lines = [self.headline]
-        lines += [f"  {'passed' if r.passed else 'FAILED'}  {r.description}" for r in self.rows]
-        if review := self.review:
-            lines += [*(finding.as_text() for finding in review.findings), review.summary]
-            lines.append(review.example.as_text() if review.example else "")
-        return "\n".join(filter(None, [*lines, self.footnote]))
+        rows = [f"  {'passed' if r.passed else 'FAILED'}  {r.description}" for r in self.rows]
+        if not (review := self.review):
+            return "\n".join(filter(None, [self.headline, *rows, self.footnote]))
+        told = [*(finding.as_text() for finding in review.findings), review.summary]
+        examples = [example.as_text() for example in review.examples]
+        return "\n".join(filter(None, [self.headline, *told, *examples, self.footnote, *rows]))
 
     def as_html(self) -> str:
         parts = [f"<div><b>{_mark(self.passed)} {with_code(self.headline)}</b></div>"]
-        parts += [
+        rows = "".join(
             f'<div style="margin-left:1.2em">{_mark(row.passed)} {with_code(row.description)}</div>'
             for row in self.rows
-        ]
-        paragraphs, example = [self.footnote and with_code(self.footnote)], None
-        if review := self.review:
-            paragraphs[:0] = [*map(self._finding, review.findings), with_code(review.summary)]
-            example = review.example
-        parts += [f'<p style="margin:.5em 0">{text}</p>' for text in paragraphs if text]
-        if example:
-            parts.append(f'<pre style="{_PRE}">{escape(example.as_text())}</pre>')
+        )
+        footnote = _paragraph(with_code(self.footnote))
+        if review := self.review:  # what to mend comes first, and the list of checks is folded
+            parts += map(
+                _paragraph, [*map(self._finding, review.findings), with_code(review.summary)]
+            )
+            parts += (f'<pre style="{_PRE}">{escape(e.as_text())}</pre>' for e in review.examples)
+            count = f"{sum(row.passed for row in self.rows)} of {len(self.rows)} checks pass"
+            parts += footnote, f"<details><summary {_FOLD}>{count}</summary>{rows}</details>"
+        else:
+            parts += rows, footnote
         style = f"border-left:4px solid {_COLOURS[self.passed]};padding:.3em .8em;line-height:1.5"
         return f'<div class="tex2jax_ignore" style="{style}">{"".join(parts)}</div>'
 
@@ -66,6 +70,10 @@ class Report:
         address = escape(self.book_url + finding.section.link)
         link = f'<a href="{address}" target="_blank">{escape(finding.section.title)}</a>'
         return f"{with_code(finding.text)} See {link}."
+
+
+def _paragraph(html: str) -> str:
+    return f'<p style="margin:.5em 0">{html}</p>' if html else ""
 
 
 def _mark(passed: bool | None) -> str:

@@ -42,6 +42,10 @@ class Example:
     got: str
     expected_value: Any = None  # plain data, for a picture
     got_value: Any = None
+    printed: str = ""  # by the answer, on this input
+    title: str = ""  # which cause it shows, where there is more than one example
 
     def as_text(self) -> str:
-        return f"{self.code}\nExpected: {self.expected}\nYours:    {self.got}"
+        text = f"{self.code}\nExpected: {self.expected}\nYours:    {self.got}"
+        printed = self.printed and f"Your code printed:\n{self.printed}"
+        return "\n".join(filter(None, [self.title and f"# {self.title}", text, printed]))

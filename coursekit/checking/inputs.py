@@ -1,6 +1,7 @@
 """A case's inputs as JSON data, back again, and as code that a student can run."""
 
 import importlib
+import math
 import sys
 from typing import Any
 
@@ -69,6 +70,8 @@ def as_code(data: Any) -> str:
 
 def snapshot(value: Any) -> Any:
     """Something that compares unequal once `value` has been changed in place."""
+    if isinstance(value, str | int | float):
+        return value
     if is_tensor(value):
         value = value.detach().numpy()
     if isinstance(value, np.ndarray):
@@ -76,10 +79,11 @@ def snapshot(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [snapshot(item) for item in value]
     if isinstance(value, dict):
-        return snapshot(list(value.items()))
+        return [(key, snapshot(item)) for key, item in value.items()]
     return snapshot(vars(value)) if hasattr(value, "get_params") else value
 
 
 def _array(data: dict[str, Any]) -> np.ndarray:
     flat = np.array(data["tensor"] if "tensor" in data else data["array"], data["dtype"])
-    return np.resize(flat, data["shape"]).copy()
+    whole = flat.size == math.prod(data["shape"])
+    return (flat.reshape(data["shape"]) if whole else np.resize(flat, data["shape"])).copy()

@@ -1,19 +1,22 @@
 """From an answer's outcomes to what the student is told."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import ast
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
 
 from coursekit.checking.cases import Case, Contract, Outcome
-from coursekit.checking.crashes import explain
+from coursekit.checking.crashes import explain, is_slip
 from coursekit.checking.diagnosis import Diagnosis
 from coursekit.checking.findings import Example, Finding
 from coursekit.checking.inputs import as_code
 from coursekit.checking.rules import COSTS
-from coursekit.checking.values import close, readable, shape_of, show
+from coursekit.checking.values import UNCALLED, close, leaves, outline, readable, shape_of, show
 
-UNEXPLAINED = "These results match none of the mistakes that we know."
-PARTLY_EXPLAINED = "Something else is wrong too, which matches none of the mistakes that we know."
+PARTLY_EXPLAINED = "That does not account for every case that fails, so there may be more to mend."
 _SHOWN_CHARACTERS = 600
+_ORDINALS = "first", "second", "third", "fourth", "fifth"
 
 Trial = tuple[Case, Outcome]
 
@@ -23,6 +26,11 @@ class Review:
     findings: tuple[Finding, ...]
     summary: str
     example: Example | None
+    more_examples: tuple[Example, ...] = ()  # for causes that the first does not show
+
+    @property
+    def examples(self) -> tuple[Example, ...]:
+        return (self.example, *self.more_examples) if self.example else ()
 
 
 def is_stub(name: str, outcomes: Iterable[Outcome]) -> bool:
@@ -46,43 +54,117 @@ def breaches_in(outcomes: Iterable[Outcome]) -> dict[str, str]:
 def review(
     contract: Contract, trials: Sequence[Trial], diagnosis: Diagnosis, breaches: dict[str, str]
 ) -> Review:
-    """Anything in `trials` and `breaches` may be quoted, so they must hold nothing private."""
+    """Anything in `trials` and `breaches` may be quoted, so they must hold nothing private.
+
+    `diagnosis.seen_on` counts the cases as `trials` does.
+    """
     findings = tuple(contract.findings[id] for id in (*diagnosis.ids, *breaches))
+    failures = [i for i, (case, got) in enumerate(trials) if not case.accepts(got)]
+    failures.sort(key=lambda i: _clearest_first(*trials[i], has_cause=bool(diagnosis.ids)))
+    chosen = _covering(failures, diagnosis.seen_on)
+    unseen = [id for id in diagnosis.ids if not diagnosis.seen_on[id].intersection(failures)]
+
     sentences = [readable(seen, 300) for seen in breaches.values()]
-    failures = sorted(
-        (trial for trial in trials if not trial[0].accepts(trial[1])),
-        key=lambda trial: (trial[0].check is not None, len(str(trial[0].request.inputs))),
-    )
-    crash = next((outcome.crash for _, outcome in failures if outcome.crash), None)
-    if crash:
-        sentences.append(readable(explain(crash), 1000))
-    if not diagnosis.complete and not (failures and all(got.crash for _, got in failures)):
-        sentences.append(PARTLY_EXPLAINED if diagnosis.ids else UNEXPLAINED)
-    if failures:
-        sentences.append(_difference(*failures[0]))
-    example = _example(*failures[0]) if failures else None
-    return Review(findings, " ".join(filter(None, sentences)), example)
+    if failures and unseen:
+        which = _which(unseen, diagnosis.ids).capitalize()
+        sentences.append(f"{which} was seen on the inputs used for grading, not on the one below.")
+    if failures and not chosen:
+        chosen = {failures[0]: []}
+    examples = [_example(*trials[i]) for i in chosen]
+    if chosen:
+        case, got = trials[next(iter(chosen))]
+        sentences.append(_what_happened(case, got, has_cause=any(chosen.values())))
+    if len(chosen) > 1:
+        titles = (f"This input shows {_which(ids, diagnosis.ids)}." for ids in chosen.values())
+        examples = [replace(one, title=title) for one, title in zip(examples, titles, strict=True)]
+    if diagnosis.ids and not diagnosis.complete:
+        sentences.append(PARTLY_EXPLAINED)
+    summary = " ".join(filter(None, sentences))
+    return Review(findings, summary, next(iter(examples), None), tuple(examples[1:]))
 
 
-def _difference(case: Case, got: Outcome) -> str:
+def example_code(case: Case) -> str:
+    """A case as code that a student can paste into a cell."""
+    lines = [f"{name} = {as_code(data)}" for name, data in case.request.inputs.items()]
+    return "\n".join([*lines, case.request.code])
+
+
+def _clearest_first(case: Case, got: Outcome, has_cause: bool) -> tuple[object, ...]:
+    """A cause is best seen in a result. Without one, an error and its line say the most."""
+    in_the_check = bool(got.crash and not got.crash.place)  # it could not use the result
+    wanted = not got.crash if has_cause else bool(got.crash)
+    slipped = bool(got.crash and is_slip(got.crash))
+    size = len(str(case.request.inputs))
+    made_by_hand, whole = case.check is None, not _picks_a_part(case.request.code)
+    return in_the_check, not wanted, not slipped, not made_by_hand, not whole, size
+
+
+@lru_cache(maxsize=256)
+def _picks_a_part(code: str) -> bool:
+    """Whether a case's result is not simply what a call returns."""
+    return not isinstance(getattr(ast.parse(code).body[-1], "value", None), ast.Call)
+
+
+def _covering(failures: Sequence[int], seen_on: Mapping[str, set[int]]) -> dict[int, list[str]]:
+    """As few cases as show all the causes that can be shown, each with the causes that it shows."""
+    chosen, left = {}, list(seen_on)
+    while failures and left:
+        best = max(failures, key=lambda i: sum(i in seen_on[id] for id in left))
+        if not (shown := [id for id in left if best in seen_on[id]]):
+            break
+        chosen[best] = shown
+        left = [id for id in left if id not in shown]
+    return chosen
+
+
+def _which(ids: Sequence[str], among: Sequence[str]) -> str:
+    if len(among) == 1:
+        return "this mistake"
+    places = (among.index(id) for id in ids)
+    words = (_ORDINALS[place] if place < len(_ORDINALS) else f"{place + 1}th" for place in places)
+    return f"the {' and the '.join(words)} mistake"
+
+
+def _what_happened(case: Case, got: Outcome, has_cause: bool) -> str:
     expected = case.accepted[0]
     if got.crash:
+        return readable(explain(got.crash, has_cause), 2000)
+    if has_cause:
         return ""
     if expected.crash:
         return f"On the input below it should raise `{expected.crash.types[0]}`."
-    if got.value is None:
-        return "It returns `None`: is a `return` missing?"
-    shapes = shape_of(got.value), shape_of(expected.value)
-    if None not in shapes and shapes[0] != shapes[1]:
-        return f"On the input below your result has shape {shapes[0]}; it should be {shapes[1]}."
+    if got.value is None and not _picks_a_part(case.request.code):
+        return "On the input below it returns `None`. Is a `return` missing?"
+    if got.value == UNCALLED or UNCALLED["<other>"] in leaves(got.value):
+        return "The result holds a function where a value belongs. Is a `()` missing?"
+    if difference := _difference(got.value, expected.value):
+        return f"On the input below, {difference}."
     if close(got.value, expected.value, case.tolerance):
         return "On the input below the values are right, but their type is not."
-    return ""
+    return "On the input below the result is not the expected one."
+
+
+def _difference(got: Any, expected: Any, path: str = "") -> str:
+    """The first place at which a result is not built as the expected one is."""
+    what = f"item `{path}` of the result" if path else "the result"
+    shapes = shape_of(got), shape_of(expected)
+    if all(shapes) and shapes[0] != shapes[1] and (path == "" or max(map(len, shapes)) > 1):
+        return f"{what} has shape {shapes[0]}; it should have shape {shapes[1]}"
+    if outline(got) != outline(expected):
+        return f"{what} is {outline(got)}; it should be {outline(expected)}"
+    if outline(got) == "a dict":
+        if got.keys() != expected.keys():
+            theirs, right = (readable(", ".join(one), 200) or "none" for one in (got, expected))
+            return f"{what} has the keys {theirs}; they should be {right}"
+        parts = [(key, got[key], expected[key]) for key in expected]
+    else:
+        parts = list(zip(range(len(got)), got, expected, strict=True)) if type(got) is list else []
+    found = (_difference(mine, right, f"{path}[{key}]") for key, mine, right in parts)
+    return next(filter(None, found), "")
 
 
 def _example(case: Case, got: Outcome) -> Example:
     expected = case.accepted[0]
-    lines = [f"{name} = {as_code(data)}" for name, data in case.request.inputs.items()]
     digits = 6 if show(got.value) != show(expected.value) else 17
 
     def describe(outcome: Outcome) -> str:
@@ -93,9 +175,10 @@ def _example(case: Case, got: Outcome) -> Example:
 
     small = len(show(got.value)) <= 10 * _SHOWN_CHARACTERS
     return Example(
-        "\n".join([*lines, case.request.code]),
+        example_code(case),
         describe(expected),
         describe(got),
         expected.value,
         got.value if small else None,
+        readable(got.printed, 2 * _SHOWN_CHARACTERS),
     )

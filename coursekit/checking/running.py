@@ -2,71 +2,75 @@
 
 import ast
 import io
-import linecache
 import re
-import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from dataclasses import replace
 from functools import lru_cache
 from types import CodeType
 from typing import Any
 
 import numpy as np
 
-from coursekit.checking.cases import Crash, Outcome, Request
+from coursekit.checking.cases import Outcome, Request
 from coursekit.checking.chance import seed_everything
+from coursekit.checking.crashes import CALLER, crash_of
 from coursekit.checking.inputs import decode, snapshot
-from coursekit.checking.places import is_students, name_of, place_of
 from coursekit.checking.rules import CHANGES_ARGUMENTS, HUGE_TEMPORARY, Rules
 from coursekit.checking.values import dtype_of, plain, readable
 from coursekit.checking.watching import Enough, Watcher
 
-_CALLER = "<check>"
+_PRINTED_CHARACTERS, _PRINTED_LINES = 600, 12
 _NO_GPU = re.compile(r"not compiled with CUDA|NVIDIA driver|No CUDA GPUs|support for mps devices")
 
 
-class _Discard(io.TextIOBase):
+class _Printed(io.TextIOBase):
+    """Keeps the start of what is written to it."""
+
+    _start = ""
+
     def write(self, text: str) -> int:
+        if len(self._start) <= _PRINTED_CHARACTERS:
+            self._start += text[: _PRINTED_CHARACTERS + 1]
         return len(text)
+
+    def text(self) -> str:
+        lines = readable(self._start, _PRINTED_CHARACTERS).rstrip().split("\n")
+        return "\n".join(lines[:_PRINTED_LINES] + ["…"] * (len(lines) > _PRINTED_LINES))
 
 
 @contextmanager
-def silence() -> Iterator[None]:
+def silence() -> Iterator[_Printed]:
     """Printing and warnings cost nothing, but nbgrader gives zero for anything on stderr."""
-    sink: Any = _Discard()
+    sink: Any = _Printed()
     with redirect_stdout(sink), redirect_stderr(sink), warnings.catch_warnings(action="ignore"):
-        yield
+        yield sink
 
 
 def run(namespace: dict[str, Any], request: Request, rules: Rules) -> Outcome:
-    with silence():
+    with silence() as printed:
         outcome = _attempt(namespace, request, rules, nullcontext())
-        if outcome.crash and _NO_GPU.search(outcome.crash.message):
-            from coursekit.checking.torch_modes import OnTheCpu
+    if outcome.crash and _NO_GPU.search(outcome.crash.message):
+        from coursekit.checking.torch_modes import OnTheCpu
 
+        with silence() as printed:
             outcome = _attempt(namespace, request, rules, OnTheCpu())
-    return outcome
+    return replace(outcome, printed=text) if (text := printed.text()) else outcome
 
 
-def crash_of(error: BaseException) -> Crash:
-    types = tuple(kind.__name__ for kind in type(error).__mro__[:-2])
-    if isinstance(error, RuntimeError) and "can't allocate memory" in str(error):
-        types = ("MemoryError", *types)  # torch's way of saying it
-    message = traceback.format_exception_only(error)[0].partition(": ")[2].strip()
-    if "Traceback (most recent call last)" in message:  # scikit-learn's, when every fit fails
-        message = message.splitlines()[-1]
-    message = readable(message, 400)
-    own = [
-        (frame.f_code, line)
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if is_students(frame.f_code.co_filename) and frame.f_code.co_filename != _CALLER
-    ]
-    if not own:
-        return Crash(types, message)
-    code, line = own[-1]
-    source = readable(linecache.getline(code.co_filename, line).strip(), 200)
-    return Crash(types, message, place_of(code, line), source, name_of(code))
+def result_of(namespace: dict[str, Any], request: Request) -> Outcome:
+    """Like `run`, for the course's own code: nothing is watched, and a crash is not located."""
+    scope = namespace | {name: decode(data) for name, data in request.inputs.items()}
+    statements, last_line = _compile(request.code)
+    seed_everything()
+    try:
+        with silence(), np.errstate(all="ignore"):
+            exec(statements, scope)
+            result = eval(last_line, scope)
+            return Outcome(plain(result), dtype_of(result))
+    except Exception as error:
+        return Outcome(crash=crash_of(error, located=False))
 
 
 def _attempt(namespace: dict[str, Any], request: Request, rules: Rules, device: Any) -> Outcome:
@@ -105,4 +109,4 @@ def _compile(code: str) -> tuple[CodeType, CodeType]:
     last = module.body.pop()
     if not isinstance(last, ast.Expr):
         raise ValueError(f"The code of a check must end in an expression: {code}")
-    return compile(module, _CALLER, "exec"), compile(ast.Expression(last.value), _CALLER, "eval")
+    return compile(module, CALLER, "exec"), compile(ast.Expression(last.value), CALLER, "eval")

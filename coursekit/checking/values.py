@@ -1,9 +1,12 @@
 """Results as plain values: numbers, text, lists and dicts. No student's object is compared."""
 
+import hashlib
+import inspect
 import math
 import numbers
-from collections.abc import Iterator, Mapping, Sequence, ValuesView
+from collections.abc import Iterator, Mapping, Sequence, Set, ValuesView
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +16,9 @@ from coursekit.checking.inputs import is_tensor
 MAX_ITEMS = 100_000
 MAX_DEPTH = 12
 _OTHER = "<other>"  # no dict of the student's gets this key, because their text keys are quoted
+_SET = "<set>"
+_LONGEST_TEXT = 200
+UNCALLED = {_OTHER: "a function"}
 
 
 class _TooLarge(Exception):
@@ -33,10 +39,12 @@ def plain(result: Any) -> Any:
         spend(1)
         if depth > MAX_DEPTH:
             raise _TooLarge
-        if value is None or isinstance(value, bool | np.bool_):
-            return value if value is None else bool(value)
+        if value is None or type(value) in (bool, float):
+            return value
+        if isinstance(value, np.bool_):
+            return bool(value)
         if isinstance(value, str):
-            return readable(value, 200)
+            return _text(value)
         if isinstance(value, numbers.Integral) and abs(int(value)) < 2**63:
             return int(value)
         if isinstance(value, numbers.Real | Decimal):
@@ -44,15 +52,19 @@ def plain(result: Any) -> Any:
         if is_tensor(value) or hasattr(value, "__array__"):
             array = value if is_tensor(value) else np.asarray(value)
             spend(math.prod(max(1, length) for length in array.shape))
-            if str(array.dtype).removeprefix("torch.").startswith(("bool", "int", "float")):
+            if _dtype_name(array.dtype).startswith(("bool", "int", "float")):
                 return array.tolist()
             items = array.tolist()
             if items is not value:
                 return convert(items, depth + 1)
         if isinstance(value, Mapping):
             return {_key(convert(k, depth + 1)): convert(v, depth + 1) for k, v in value.items()}
+        if isinstance(value, Set):
+            return {_SET: _in_order([convert(item, depth + 1) for item in value])}
         if isinstance(value, Sequence | Iterator | ValuesView):  # `zip(*rows)` unpacks as a tuple
             return [convert(item, depth + 1) for item in value]
+        if inspect.isroutine(value):
+            return UNCALLED
         return {_OTHER: f"an object of type {readable(type(value).__name__, 60)}"}
 
     try:
@@ -63,8 +75,13 @@ def plain(result: Any) -> Any:
 
 def dtype_of(result: Any) -> str:
     if is_tensor(result) or isinstance(result, np.ndarray):
-        return str(result.dtype).removeprefix("torch.")
+        return _dtype_name(result.dtype)
     return ""
+
+
+@lru_cache(maxsize=64)
+def _dtype_name(dtype: object) -> str:
+    return str(dtype).removeprefix("torch.")
 
 
 def is_plain(value: Any, depth: int = 0) -> bool:
@@ -77,9 +94,9 @@ def is_plain(value: Any, depth: int = 0) -> bool:
 
 
 def is_opaque(value: Any) -> bool:
-    """Whether some part of it could not be made plain, such as a set."""
+    """Whether some part of it could not be made plain, and so cannot be compared."""
     if isinstance(value, dict):
-        return _OTHER in value or is_opaque([*value.values()])
+        return any(_OTHER in key for key in value) or is_opaque([*value.values()])
     return isinstance(value, list) and any(map(is_opaque, value))
 
 
@@ -92,6 +109,8 @@ def close(got: Any, expected: Any, tolerance: float) -> bool:
         return abs(got - expected) <= tolerance * max(1, abs(expected))
     if isinstance(got, list) and isinstance(expected, list) and len(got) == len(expected):
         return all(close(a, b, tolerance) for a, b in zip(got, expected, strict=True))
+    if isinstance(got, list) and isinstance(expected, dict) and _SET in expected:
+        return close(_in_order(got), expected[_SET], tolerance)
     if isinstance(got, dict) and isinstance(expected, dict) and got.keys() == expected.keys():
         return all(close(got[key], expected[key], tolerance) for key in got)
     return False
@@ -114,6 +133,17 @@ def shape_of(value: Any) -> tuple[int, ...] | None:
     return None if inner is None else (len(value), *inner)
 
 
+def outline(value: Any) -> str:
+    """What kind of thing a plain value is, and how large: "a sequence of 3 items"."""
+    if isinstance(value, dict) and _OTHER in value:
+        return str(value[_OTHER])
+    if isinstance(value, dict):
+        return "a set" if _SET in value else "a dict"
+    if isinstance(value, list):
+        return f"a sequence of {len(value)} item{'s' * (len(value) != 1)}"
+    return "`None`" if value is None else "text" if isinstance(value, str) else "a single value"
+
+
 def show(value: Any, digits: int = 6) -> str:
     if isinstance(value, float):
         return repr(float(f"{value:.{digits}g}"))
@@ -122,6 +152,8 @@ def show(value: Any, digits: int = 6) -> str:
     if isinstance(value, dict):
         if _OTHER in value:
             return str(value[_OTHER])
+        if _SET in value:
+            return f"{{{show(value[_SET], digits)[1:-1]}}}" if value[_SET] else "set()"
         return f"{{{', '.join(f'{key}: {show(item, digits)}' for key, item in value.items())}}}"
     return repr(value)
 
@@ -134,3 +166,22 @@ def readable(text: str, limit: int) -> str:
 
 def _key(key: Any) -> str:
     return repr(int(key) if isinstance(key, float) and key.is_integer() else key)
+
+
+def _text(text: str) -> str:
+    """Long texts that begin alike are told apart by a digest of the whole."""
+    if len(text) <= _LONGEST_TEXT:
+        return readable(text, _LONGEST_TEXT)
+    digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+    return f"{readable(text, _LONGEST_TEXT)} ({len(text)} characters, digest {digest})"
+
+
+def _in_order(members: list[Any]) -> list[Any]:
+    """A set's members, in an order that depends on their values alone."""
+
+    def rank(item: Any) -> tuple[int, Any]:
+        if isinstance(item, list):
+            return 2, [rank(part) for part in item]
+        return (0, item) if isinstance(item, int | float) else (1, repr(item))
+
+    return sorted(members, key=rank)

@@ -3,11 +3,12 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
 from coursekit.checking.cases import Case, Contract, Crash, Outcome, Request
-from coursekit.checking.diagnosis import Catalogue, Diagnosis, Suspect, diagnose
+from coursekit.checking.diagnosis import Catalogue, Diagnosis, Sign, Suspect, diagnose
 from coursekit.checking.findings import Finding, Section
 from coursekit.checking.rules import Rules
 
@@ -77,34 +78,36 @@ def abridged(outcome: Outcome) -> Outcome:
 
 
 def _catalogue(data: dict[str, Any]) -> Catalogue:
-    def suspect(entries: Sequence[dict[str, Any]], known: dict[str, int]) -> Suspect:
+    def single(entry: dict[str, Any]) -> Suspect:
+        signs = (Sign(entry["error"], entry.get("line", "")),) if entry["error"] else ()
+        return Suspect((entry["id"],), lambda i: results[i][entry["results"][i]], signs)
+
+    def pair(a: int, b: int, known: dict[str, int]) -> Suspect:
         def outcome(i: int) -> Outcome | None:
-            results = data["cases"][i]["results"]
             if str(i) in known:
-                return _outcome(results[known[str(i)]])
-            wrong = [
-                _outcome(results[e["results"][i]]) for e in entries if e["results"][i] != RIGHT
-            ]
+                return results[i][known[str(i)]]
+            each = (data["mistakes"][one]["results"][i] for one in (a, b))
+            wrong = [results[i][index] for index in each if index != RIGHT]
             if len(wrong) > 1:
                 return next((one for one in wrong if one.crash), None)
-            return wrong[0] if wrong else _outcome(results[RIGHT])
+            return wrong[0] if wrong else results[i][RIGHT]
 
-        error = "|".join(entry["error"] for entry in entries if entry["error"])
-        return Suspect(tuple(entry["id"] for entry in entries), outcome, error)
+        first, second = parts = singles[a], singles[b]
+        return Suspect(first.ids + second.ids, outcome, first.signs + second.signs, parts)
 
     def combine(plausible: Sequence[Suspect]) -> list[Suspect]:
-        ids = {single.ids[0] for single in plausible}
-        suspects = [suspect([entry], {}) for entry in data["in_other_styles"]]
-        suspects += [suspect([singles[a], singles[b]], known) for a, b, known in data["pairs"]]
+        ids = {one.ids[0] for one in plausible}
+        suspects = [*map(single, data["in_other_styles"]), *starmap(pair, data["pairs"])]
         return [one for one in suspects if ids.issuperset(one.ids)]
 
-    singles = data["mistakes"]
-    return Catalogue([suspect([entry], {}) for entry in singles], combine)
+    results = [[_outcome(result) for result in case["results"]] for case in data["cases"]]
+    singles = [single(entry) for entry in data["mistakes"]]
+    return Catalogue(singles, combine)
 
 
 def _outcome(data: dict[str, Any]) -> Outcome:
     if "raises" in data:
-        return Outcome(crash=Crash(tuple(data["raises"])))
+        return Outcome(crash=Crash(tuple(data["raises"]), data.get("message", "")))
     return Outcome(data["value"], data.get("dtype", ""))
 
 

@@ -45,12 +45,12 @@ def test_two_mistakes_at_once_are_both_named_with_a_small_input(shown):
 
 def test_a_crash_is_explained_with_the_students_line(shown):
     text = shown("split_folds", split_folds="def split_folds(x, n):\n    return x.chnuk(n)")
-    assert "`split_folds` stops at line 2 of cell 1" in text and "Check the spelling" in text
+    assert "`split_folds` stops at line 2 of cell 1" in text and "Did you mean `chunk`?" in text
 
 
 def test_an_unknown_mistake_is_not_given_a_name(shown):
     text = shown(NO_LOOPS, **KNN.changed(NO_LOOPS, EXPANDED, f"{EXPANDED} + 17.25"))
-    assert "match none of the mistakes" in text
+    assert "not the expected one" in text and 'See "' not in text
 
 
 def test_only_a_stub_is_called_not_attempted(shown):

@@ -1,8 +1,14 @@
 """The audit can fail. CI runs it on the real assignments."""
 
 import pytest
+from autograder.assignment.loading import load_assignment
 
 from autograder.audit.assignment import audit
+from autograder.audit.explanations import false_causes
+from autograder.checks.key import AnswerKey
+from autograder.marking.exercise import in_this_process
+from coursekit.checking.diagnosis import Diagnosis
+from coursekit.checking.visible import VisibleChecks
 from samples.work import save
 
 STYLES = "sum(values)", "sum(reversed(values))", "-sum(-value for value in values)"
@@ -38,3 +44,31 @@ def test_each_kind_of_weakness_is_found(audited, file, old, new, problem):
     audited.edit(f"grading/{file}", old, new)
     found = [p for one in audit(audited.course, "sums", 1) for p in one.problems]
     assert any(problem in one for one in found), found
+
+
+def test_a_cause_that_a_slip_would_be_given_is_found(audited):
+    greedy = '''
+@mistake("greedy", total, error="NameError")
+def greedy(values):
+    """It never looks at the numbers."""
+    return nothing
+'''
+    audited.edit("grading/checks.py", '@mistake("unsigned"', f'{greedy}\n@mistake("unsigned"')
+    found = [p for one in audit(audited.course, "sums", 1, ["total"]) for p in one.problems]
+    for route in "in the notebook", "at grading":
+        assert f"The slip sum(values) -> summ(values) is named 'greedy' {route}" in found
+
+
+def test_a_cause_that_a_check_denies_or_the_example_hides_is_found(audited, monkeypatch):
+    """The diagnosis gives no such cause, so one that does is put in its place."""
+    careless = Diagnosis(("unsigned",), True, {"unsigned": {0}})
+    monkeypatch.setattr("autograder.marking.exercise.diagnose", lambda *_: careless)
+    key = AnswerKey(load_assignment(audited.course, "sums"), 0).exercises["total"]
+    visible = VisibleChecks(audited.course.released("sums") / "sums.checks.json")
+
+    def found(answer):
+        runner = in_this_process(key, {"total": answer})
+        return " ".join(false_causes(key, visible, runner, is_slip=False))
+
+    assert "beside the passed check 'Negative numbers.'" in found(lambda v: -abs(sum(v)))
+    assert "with an example that does not show it" in found(lambda v: sum(v) + 1)

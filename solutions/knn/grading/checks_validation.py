@@ -22,7 +22,7 @@ cross_validate = Exercise(
 )
 cross_validate.example(
     Call(
-        x_train=torch.tensor([[0.0], [10.0], [1.0], [11.0], [2.0], [12.0]]),
+        x_train=torch.tensor([[0.0], [10.0], [1.0], [11.0], [3.0], [13.0]]),
         y_train=torch.tensor([0, 1, 0, 1, 1, 1]),
         num_folds=3,
         k_choices=(1, 3),

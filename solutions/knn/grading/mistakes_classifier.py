@@ -108,7 +108,8 @@ def unpacks_an_image(x_train: Tensor, y_train: Tensor, x_test: Tensor, k: int) -
 @mistake(
     "data-not-kept",
     classifier,
-    error=r"'(KnnClassifier|Forgetful)' object has no attribute '(?!predict|compute)",
+    error=r"'(KnnClassifier|Forgetful)' object has no attribute "
+    r"'_?(?i:[xy]|[xy]_?train|train_?[xy]?|(train_|training_)?(data|labels|images|samples))'",
 )
 class Forgetful:
     """`predict` cannot find the training data. A plain variable in `__init__` is gone when
@@ -124,7 +125,12 @@ class Forgetful:
         return elect(distances(self.x_train, x_test), self.y_train, k)
 
 
-@mistake("self-forgotten", classifier, error=r"NameError: name '[xy]_train'")
+@mistake(
+    "self-forgotten",
+    classifier,
+    error=r"NameError: name '[xy]_train'",
+    line=r"^(?!self\.\w+ *[,=])",
+)
 class WithoutSelf(Forgetful):
     """`predict` uses `x_train` or `y_train` as a plain name, but those are parameters of
     `__init__` alone. In a notebook that can seem to work, by picking up a global variable. Reach
@@ -134,7 +140,12 @@ class WithoutSelf(Forgetful):
         return elect(distances(x_train, x_test), y_train, k)  # type: ignore  # noqa: F821
 
 
-@mistake("function-as-method", classifier, error=r"no attribute '(predict_labels|compute_dist)")
+@mistake(
+    "function-as-method",
+    classifier,
+    error=r"'(KnnClassifier|WithTooMuchSelf)' object has no attribute "
+    r"'(predict_labels|compute_distances_(two_loops|one_loop|no_loops))'",
+)
 class WithTooMuchSelf(Forgetful):
     """You call one of your earlier functions through `self`, but it is not a method of the class.
     Call it by its plain name."""

@@ -7,6 +7,9 @@ from autograder.checks import mistake
 from .checks_distances import BROADCAST, no_loops, one_loop
 from .steps import differences, distances, paired, terms
 
+# A line that multiplies two arrays with `*`, and has no matrix product.
+STAR_ALONE = r"^(?!.*(@|mm\b|matmul|einsum)).*([A-Za-z_]\w*|\)) ?\* ?[A-Za-z_]"
+
 
 @mistake("missing-factor-two", *BROADCAST, see="expanded-square")
 def no_factor_two(x_train: Tensor, x_test: Tensor) -> Tensor:
@@ -87,13 +90,18 @@ def no_transpose(x_train: Tensor, x_test: Tensor) -> Tensor:
     return train_squares - 2 * x_train.flatten(1) @ x_test.flatten(1) + test_squares
 
 
-@mistake("product-not-lined-up", no_loops, error="mat1 and mat2|must match the size")
+@mistake(
+    "product-not-lined-up",
+    no_loops,
+    error="mat1 and mat2|must match the size",
+    line=r"@|mm\b|matmul",
+)
 def wrong_side_transposed(x_train: Tensor, x_test: Tensor) -> Tensor:
     train_squares, _, test_squares = terms(x_train, x_test)
     return train_squares - 2 * x_train.flatten(1).T @ x_test.flatten(1) + test_squares
 
 
-@mistake("elementwise-product", no_loops, error="must match the size")
+@mistake("elementwise-product", no_loops, error="must match the size", line=STAR_ALONE)
 def star_for_at(x_train: Tensor, x_test: Tensor) -> Tensor:
     """You multiply the two sets with `*`, which pairs up single numbers. The mixed term needs a
     dot product for every pair of samples, and that is a matrix product."""
@@ -101,7 +109,7 @@ def star_for_at(x_train: Tensor, x_test: Tensor) -> Tensor:
     return train_squares - 2 * x_train.flatten(1) * x_test.flatten(1).T + test_squares
 
 
-@mistake("elementwise-product", no_loops, error="must match the size")
+@mistake("elementwise-product", no_loops, error="must match the size", line=STAR_ALONE)
 def star_without_transpose(x_train: Tensor, x_test: Tensor) -> Tensor:
     train_squares, _, test_squares = terms(x_train, x_test)
     return train_squares - 2 * x_train.flatten(1) * x_test.flatten(1) + test_squares

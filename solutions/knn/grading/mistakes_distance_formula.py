@@ -35,7 +35,13 @@ def not_squared_other_way(x_train: Tensor, x_test: Tensor) -> Tensor:
     return -not_squared(x_train, x_test)
 
 
-@mistake("not-summed", two_loops, see="squared-distance", error=r"expand\(|one element|ambiguous")
+@mistake(
+    "not-summed",
+    two_loops,
+    see="squared-distance",
+    error=r"expand\(|one element|ambiguous",
+    line=r"^\w+\[.*\] *= (?!.*sum)",
+)
 def stores_every_square(x_train: Tensor, x_test: Tensor) -> Tensor:
     """You try to store all the squared differences of a pair in one entry. An entry is a single
     number: their total."""

@@ -56,7 +56,7 @@ def sums_first_axis(x_train: Tensor, x_test: Tensor) -> Tensor:
     return (x_train[:, None] - x_test).square().sum(2)
 
 
-@mistake("cifar-size-only", *VERSIONS, see="flattening")
+@mistake("cifar-size-only", *VERSIONS, see="flattening", error=r"3, 32, 32|\b3072\]")
 def cifar_size(right: Callable, x_train: Tensor, x_test: Tensor) -> Tensor:
     """Your code works only on samples of 3 × 32 × 32 = 3,072 numbers. Take the sizes from the
     tensors that you are given."""

@@ -7,7 +7,19 @@ from torch import Tensor
 from autograder.checks import mistake
 
 from .checks_validation import cross_validate
-from .steps import DEFAULT_KS, Ks, Table, chunked_folds, distances, nearest_rows, scores, turns
+from .steps import (
+    DEFAULT_KS,
+    Ks,
+    Rows,
+    Table,
+    chunked_folds,
+    distances,
+    elect,
+    even_folds,
+    nearest_rows,
+    scores,
+    turns,
+)
 
 
 @mistake(
@@ -18,8 +30,8 @@ from .steps import DEFAULT_KS, Ks, Table, chunked_folds, distances, nearest_rows
 def samples_as_labels(
     right: Callable, x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
 ) -> Table:
-    """What reaches the vote as labels is not a vector of integers. Most often the samples were
-    passed in their place: look for a copied line in which an `x` should have become a `y`."""
+    """What is used as labels is not a vector of integers. Most often the samples were passed in
+    their place: look for a copied line in which an `x` should have become a `y`."""
     return right(x, x, num_folds, k_choices)
 
 
@@ -35,6 +47,18 @@ def votes_pixel_by_pixel(
     return {k: [accuracy(x[train], x[fold], k) for train, fold in splits] for k in k_choices}
 
 
+@mistake("samples-as-labels", cross_validate)
+def scored_against_samples(
+    x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
+) -> Table:
+    def accuracy(train: Rows, fold: Rows, k: int) -> float:
+        voted = elect(distances(x[train], x[fold]), y[train], k)
+        return int((voted == x[fold]).sum()) / len(fold)
+
+    splits = turns(even_folds(len(x), num_folds))
+    return {k: [accuracy(train, fold, k) for train, fold in splits] for k in k_choices}
+
+
 @mistake("ignores-num-folds", cross_validate, see="folds")
 def always_five(
     right: Callable, x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
@@ -43,7 +67,12 @@ def always_five(
     return right(x, y, 5, k_choices)
 
 
-@mistake("ignores-k-choices", cross_validate)
+@mistake(
+    "ignores-k-choices",
+    cross_validate,
+    error="k out of range",
+    line=r"`k` is (5|8|10|12|15|20|50|100)\b",
+)
 def always_the_default_ks(
     right: Callable, x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
 ) -> Table:

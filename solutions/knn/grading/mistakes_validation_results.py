@@ -237,6 +237,11 @@ def dict_for_each_k(table: Table) -> dict[int, dict[int, float]]:
 
 
 @wrong_table("wrong-nesting")
+def dict_from_one_for_each_k(table: Table) -> dict[int, dict[int, float]]:
+    return {k: dict(enumerate(row, 1)) for k, row in table.items()}
+
+
+@wrong_table("wrong-nesting")
 def dict_of_dicts(table: Table) -> dict[int, Table]:
     return {k: {k: row} for k, row in table.items()}
 

@@ -109,4 +109,5 @@ def vote_cannot_use_the_labels(
     if x[0].numel() == 1 or not isinstance(got, Crash):
         return None  # a sample may pass for a label, or broadcast against one
     inside = re.search("predict_labels|check_accuracy", got.function)
-    return bool(inside) and not re.search("out of (range|bounds)|by zero|no attribute", got.message)
+    floats_as_labels = r"`(y_train|y_test|votes|labels)` is a tensor[^;]*float"
+    return bool(inside) and bool(re.search(floats_as_labels, got.values))

@@ -13,7 +13,7 @@ from .checks_curves import AUC
 from .sweeps import sweep
 
 
-@mistake("trapz-dropped", AUC, error="trapz")
+@mistake("trapz-dropped", AUC, error="no attribute 'trapz'")
 def _(y_true: NDArray, scores: NDArray) -> Any:
     """NumPy 2.4 has dropped `np.trapz`, which most tutorials still use. The same function is now
     called `np.trapezoid`."""

@@ -1,6 +1,6 @@
 """Known mistakes that the curve exercises share: which thresholds are tried, and how."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -113,9 +113,36 @@ def _(y_true: NDArray, scores: NDArray) -> Sweep:
     return sweep(y_true, scores, np.sort(scores))
 
 
+def in_order_of(listed: Iterable[float], thresholds: NDArray) -> NDArray:
+    """The positions in `thresholds`, with or without repeats, in the order of the listed scores."""
+    places: dict[float, list[int]] = {}
+    for position, threshold in enumerate(thresholds):
+        places.setdefault(threshold, []).append(position)
+    return np.array([places[score].pop() for score in listed if places.get(score)])
+
+
+# These only reorder a curve. A threshold for each row, in the rows' order, is two mistakes.
+for listed in lambda scores: scores, lambda scores: scores[::-1], set:
+
+    @mistake("thresholds-unsorted", PR_CURVE)
+    def _(right: Callable, y_true: NDArray, scores: NDArray, listed: Callable = listed) -> Any:
+        """Your thresholds are not in order, so the curve jumps back and forth. Scores come in any
+        order, and a `set` has none; sort them first."""
+        curve = np.array(right(y_true, scores))
+        return curve[:, in_order_of(listed(scores), curve[2])]
+
+    @mistake("thresholds-unsorted", ROC)
+    def _(right: Callable, y_true: NDArray, scores: NDArray, listed: Callable = listed) -> Any:
+        """Your points are not in the order of their thresholds. Scores come in any order, and a
+        `set` has none; sort them first, from the highest to the lowest."""
+        curve = np.array(right(y_true, scores))
+        thresholds = np.sort(scores) if curve.shape[1] > len(scores) else np.unique(scores)
+        return curve[:, [0, *(1 + in_order_of(listed(scores), thresholds[::-1]))]]
+
+
 for listed in lambda scores: scores, lambda scores: scores[::-1], dict.fromkeys, set:
 
-    @sweep_mistake("thresholds-unsorted", PR_CURVE, ROC, AUC)
+    @sweep_mistake("thresholds-unsorted", AUC)
     def _(y_true: NDArray, scores: NDArray, listed: Callable = listed) -> Sweep:
         """Your thresholds are not in order, so the curve jumps back and forth. Scores come in any
         order, and a `set` has none; sort them first."""
@@ -240,7 +267,11 @@ for digits in 2, 3, 4, 5:
         return np.round(right(*inputs), digits)
 
 
-@mistake("numpy-name-dropped", *CURVES, error=r"np\.(Inf|Infinity|NaN)\b|attribute '(float|int)'")
+@mistake(
+    "numpy-name-dropped",
+    *CURVES,
+    error=r"np\.(Inf|Infinity|NaN)\b|'numpy' has no attribute '(float|int)'",
+)
 def _(y_true: NDArray, scores: NDArray, *target: float) -> Any:
     """You use a name that older tutorials have and NumPy has since dropped. `np.Inf` is now
     `np.inf`, and `np.float` and `np.int` are plain `float` and `int`."""

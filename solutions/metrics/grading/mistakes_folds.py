@@ -247,25 +247,39 @@ def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> A
     return gather(SGDClassifier(random_state=42), X, y, held_out(y, num_folds))
 
 
-@mistake("probabilities-asked", OUT_OF_FOLD, see="decision-scores", error="predict_proba")
+@mistake(
+    "probabilities-asked", OUT_OF_FOLD, see="decision-scores", error="no attribute 'predict_proba'"
+)
 def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
     """You ask for `predict_proba`, which many classifiers lack. The contract asks for the scores
     of `decision_function`."""
     return gather(estimator, X, y, held_out(y, num_folds), "predict_proba")
 
 
-@mistake("score-column-picked", OUT_OF_FOLD, see="decision-scores", error="too many indices")
+@mistake(
+    "score-column-picked",
+    OUT_OF_FOLD,
+    see="decision-scores",
+    error="array is 1-dimensional, but 2",
+    line=r"\[:, ?-?[01]\]",
+)
 def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
     """A one-dimensional array gets two indices. With two classes, `decision_function` gives one
     score for each row, so there is no column to pick, as there is with `predict_proba`."""
     return gather(estimator, X, y, held_out(y, num_folds))[:, 1]
 
 
-@mistake("list-indexed-by-array", OUT_OF_FOLD, error="integer scalar arrays")
+@mistake(
+    "list-indexed-by-array",
+    OUT_OF_FOLD,
+    error="integer scalar arrays",
+    line=r"(?s)\b(\w+)\[.*`\1` is a list",
+)
 def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
     """A Python list is indexed with an array of row numbers. Only a NumPy array can take many
     positions at once."""
-    return y.tolist()[held_out(y, num_folds)[0]]
+    labels = y.tolist()
+    return labels[held_out(y, num_folds)[0]]
 
 
 @mistake("seed-without-shuffle", OUT_OF_FOLD, error="random_state has no effect")
@@ -275,7 +289,7 @@ def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> A
     return StratifiedKFold(num_folds, random_state=42)
 
 
-@mistake("split-without-labels", OUT_OF_FOLD, error=r"split\(\) missing")
+@mistake("split-without-labels", OUT_OF_FOLD, error=r"split\(\) missing.*'y'", line=r"split\(\w+\)")
 def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
     """A stratified splitter balances the classes, so its `split` needs the labels as well as the
     rows."""
@@ -285,7 +299,7 @@ def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> A
 @mistake("clone-not-fitted", OUT_OF_FOLD, error="NotFittedError")
 def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
     """The model that you ask for scores has not been fitted. `clone` returns a new, unfitted
-    object: keep it in a variable, then fit and ask that same one."""
+    object: keep it in a variable, call its `fit`, and then ask that same one."""
     clone(estimator).fit(X, y)
     return estimator.decision_function(X)
 

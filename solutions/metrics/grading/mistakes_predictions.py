@@ -122,7 +122,7 @@ def _(scores: NDArray, threshold: float) -> Any:
     return np.where(predictions >= threshold, 1, predictions)
 
 
-@mistake("if-on-array", PREDICT, error="truth value of an array")
+@mistake("if-on-array", PREDICT, error="truth value of an array", line=r"\bif\b")
 def _(scores: NDArray, threshold: float) -> Any:
     """`if` needs one `True` or `False`, but comparing an array gives one for every score. That
     array of answers is worth a second look."""

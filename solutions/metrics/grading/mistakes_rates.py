@@ -84,6 +84,43 @@ for exercise, other in (PRECISION, 0), (RECALL, 1):
         return np.nan if labels[other].any() and not labels[1 - other].any() else right(*labels)
 
 
+for exercise, other in (PRECISION, 0), (RECALL, 1):
+    for returns_early in False, True:
+
+        @mistake("other-denominator", exercise, error="ZeroDivisionError")
+        def _(
+            right: Callable, *labels: NDArray, other: int = other, early: bool = returns_early
+        ) -> Any:
+            """It divides by zero where the other measure's denominator is zero: TP + FP belongs to
+            precision, and TP + FN to recall. This function needs only its own."""
+            if early and not labels[1 - other].any():
+                return right(*labels)
+            return right(*labels) + 0 / int(labels[other].sum())
+
+
+for classes_of in (
+    lambda y_true, y_pred: np.unique(y_true),
+    lambda y_true, y_pred: np.unique(y_pred),
+    np.union1d,
+):
+
+    @mistake(
+        "absent-class-assumed",
+        CONFUSION,
+        *RATES,
+        error=r"index 1 is out of bounds.* size 1"
+        r"|list index out of range|values to unpack \(expected [24], got 1",
+    )
+    def _(
+        right: Callable, y_true: NDArray, y_pred: NDArray, classes_of: Callable = classes_of
+    ) -> Any:
+        """It fails when one of the two classes does not occur, as when the classes are read from
+        the labels with `np.unique`. The positive class is always `True` or 1, even if no row has
+        it."""
+        classes_of(y_true, y_pred)[1]
+        return right(y_true, y_pred)
+
+
 @mistake("perfect-is-zero", *RATES)
 def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
     """A detector that makes no error gets 0. Only a whole denominator of zero is a special case,

@@ -119,7 +119,7 @@ def _(labels: NDArray, digit: int) -> Any:
     return labels == digit or labels == str(digit)
 
 
-@mistake("whole-array-converted", TARGET, error="converted to Python scalars")
+@mistake("whole-array-converted", TARGET, error="converted to Python scalars", line=r"\bint\(")
 def _(labels: NDArray, digit: int) -> Any:
     """Python's `int()` converts one value, not an array of them. Arrays have a method of their
     own for changing type."""

@@ -63,15 +63,25 @@ def _(got: Any, expected: float, *labels: NDArray) -> bool | None:
     return expected == 0 if np.isnan(got) else None
 
 
+def has_both_classes(y_true: NDArray, other: NDArray, *target: float) -> bool:
+    return len(set(y_true)) > 1 and len(set(other)) > 1
+
+
+# An input that lacks a class may fail for that reason, so it says nothing about its dtype.
 @symptom("tilde-on-integers", CONFUSION, *RATES[:2], PR_CURVE, THRESHOLD, ROC, AUC, crashes=True)
 def _(got: Any, expected: Any, *inputs: Any) -> bool | None:
     has_integers = any(np.asarray(array).dtype.kind == "i" for array in inputs)
-    return None if is_right(got, expected) else has_integers
+    if is_right(got, expected):
+        # The third input is a target: there the 0/1 check also tries a threshold of zero.
+        return False if has_integers and len(inputs) == 3 else None
+    return has_integers and (has_both_classes(*inputs) or None)
 
 
 @symptom("bool-arithmetic", CONFUSION, *RATES[:2], crashes=True)
 def _(got: Any, expected: Any, *labels: NDArray) -> bool | None:
-    return None if is_right(got, expected) else any(array.dtype == bool for array in labels)
+    if is_right(got, expected):
+        return None
+    return any(array.dtype == bool for array in labels) and (has_both_classes(*labels) or None)
 
 
 @symptom("ties-split", AUC)

@@ -91,7 +91,7 @@ def _(*inputs: Any) -> Any:
     return way.UNCENTRED(*inputs)
 
 
-@mistake("constant-feature-divides-by-zero", SCALED_CV, error="NaN")
+@mistake("constant-feature-divides-by-zero", SCALED_CV, error="contains NaN")
 def _(*inputs: Any) -> Any:
     """A feature that never varies has a deviation of 0, and dividing by it fills the rows with
     `nan`. `StandardScaler` takes care of that case."""
@@ -237,12 +237,34 @@ def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> A
 @mistake(
     "scaler-after-classifier",
     SCALED_CV,
-    error="intermediate steps should be|should have a 'score' method",
+    error=r"intermediate steps should be.*'\w+(Mean|Classifier)\("
+    r"|\),\s+\('\w+', StandardScaler\(\)\)\]\) does not",
 )
 def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
     """Your pipeline does not end in the classifier. Its steps stand in the order in which the rows
     pass through them."""
     return cross_val_score(make_pipeline(estimator, StandardScaler()), X, y)
+
+
+for scoring in None, "accuracy":
+
+    @mistake(
+        "steps-in-a-list",
+        SCALED_CV,
+        error=r"steps=\[\('(list|tuple)',|class '(list|tuple)'>\) doesn't",
+    )
+    def _(
+        estimator: BaseEstimator,
+        X: NDArray,
+        y: NDArray,
+        num_folds: int = 3,
+        *,
+        scoring: Any = scoring,
+    ) -> Any:
+        """One step of your pipeline is itself a list. `make_pipeline` takes each step as an
+        argument of its own, as in `make_pipeline(a, b)`; it is `Pipeline` that takes a list."""
+        model = make_pipeline([StandardScaler(), estimator])
+        return cross_val_score(model, X, y, cv=num_folds, scoring=scoring)
 
 
 @mistake("seed-without-shuffle", SCALED_CV, error="random_state has no effect")
@@ -253,12 +275,20 @@ def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> A
 
 
 @mistake(
-    "scaler-not-made", SCALED_CV, error="positional argument: '(X|self)'|class instead|instance of"
+    "scaler-not-made",
+    SCALED_CV,
+    error=r"positional argument: '(X|self)'",
+    line=r"StandardScaler\.|is a class",
 )
 def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
     """You use the class `StandardScaler` itself where an object of it is needed. Calling the class,
     with brackets, makes one."""
     return StandardScaler.fit(X)
+
+
+@mistake("scaler-not-made", SCALED_CV, error=r"class instead \(StandardScaler|instance of scikit")
+def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
+    return cross_val_score(make_pipeline(StandardScaler, estimator), X, y, cv=num_folds)
 
 
 @mistake("changes-arguments", SCALED_CV)

@@ -258,11 +258,12 @@ def _(pair_scores: NDArray, classes: NDArray) -> Any:
     return classes[counted.argmax(axis=1)]
 
 
-@mistake("if-on-array", ONE_VS_ONE, error="truth value of an array")
+@mistake("if-on-array", ONE_VS_ONE, error="truth value of an array", line=r"\b(el)?if\b")
 def _(right: Callable, pair_scores: NDArray, classes: NDArray) -> Any:
     """`if` needs one `True` or `False`, but a column of scores gives one for every row. Loop over
     the rows as well, or use that bool array to choose the rows that get the vote."""
-    bool(pair_scores[:, 0] > 0)
+    if pair_scores[:, 0] > 0:
+        pass
     return right(pair_scores, classes)
 
 

@@ -1,0 +1,100 @@
+"""Reading what a wrong answer is told, in the notebook and at grading, for a false cause."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from autograder.checks.key import ExerciseKey
+from autograder.checks.symptoms import symptoms_in
+from autograder.marking.exercise import Runner, mark, with_explanation
+from coursekit.checking.cases import Case, Outcome
+from coursekit.checking.diagnosis import Suspect, denying_checks
+from coursekit.checking.findings import Example, Finding
+from coursekit.checking.review import example_code, review
+from coursekit.checking.rules import COSTS
+from coursekit.checking.visible import VisibleChecks
+
+
+@dataclass(frozen=True)
+class _Told:
+    """What one route says of an answer, and what it had to go by."""
+
+    route: str
+    causes: list[str]
+    examples: Sequence[Example]
+    ticked: set[int]  # the checks that it shows as passed
+    outcomes: Sequence[Outcome]  # on the first cases of the key's `evidence`
+
+
+def false_causes(
+    key: ExerciseKey, visible: VisibleChecks, runner: Runner, is_slip: bool
+) -> Iterator[str]:
+    """Each way in which a cause given for the answer behind `runner` is not borne out."""
+    requests = [case.request for case in key.contract.cases]
+    reply = runner(requests)
+    in_notebook = _in_the_notebook(key, visible, reply.outcomes)
+    at_grading = _at_grading(key, lambda r: reply if r == requests else runner(r), reply.outcomes)
+    for told in in_notebook, at_grading:
+        for id in told.causes:
+            forms = key.catalogue.forms(id)
+            if is_slip and not any(_gives(form, key.evidence, told.outcomes) for form in forms):
+                yield f"is named '{id}' {told.route}"
+            for check in told.ticked & denying_checks(key.evidence, forms):
+                passed = key.spec.checks[check].description
+                yield f"is named '{id}' {told.route}, beside the passed check '{passed}'"
+            if not _is_visible(key, id, told):
+                yield f"is named '{id}' {told.route}, with an example that does not show it"
+    if at_grading.causes and not set(in_notebook.causes) <= set(at_grading.causes):
+        yield f"is named {in_notebook.causes} in the notebook, but {at_grading.causes} at grading"
+
+
+def _in_the_notebook(key: ExerciseKey, visible: VisibleChecks, shown: Sequence[Outcome]) -> _Told:
+    contract = visible.contract(key.spec.name)
+    trials = list(zip(contract.cases, shown, strict=True))
+    told = review(contract, trials, visible.diagnose(contract.name, shown), {})
+    tried = {case.check for case in contract.cases if case.check is not None}
+    ticked = tried - {case.check for case, got in trials if not case.accepts(got)}
+    return _Told("in the notebook", _causes(told.findings), told.examples, ticked, shown)
+
+
+def _at_grading(key: ExerciseKey, runner: Runner, shown: Sequence[Outcome]) -> _Told:
+    marked = mark(key, runner)
+    result = marked.result
+    if result.status == "failed":
+        result = with_explanation(key, marked, runner)
+    examples = [example for example in (result.example, *result.more_examples) if example]
+    ticked = {index for index, check in enumerate(result.checks) if check.passed}
+    outcomes = [*shown, *marked.outcomes]
+    return _Told("at grading", _causes(result.findings), examples, ticked, outcomes)
+
+
+def _causes(findings: Sequence[Finding]) -> list[str]:
+    return [finding.id for finding in findings if finding.id not in COSTS]
+
+
+def _gives(form: Suspect, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> bool:
+    """Whether the entry is that very slip, as "no `return`" is: the same values and messages."""
+
+    def same(i: int, got: Outcome) -> bool:
+        theirs = form.outcome(i) or Outcome()
+        if got.crash and theirs.crash and got.crash.place:
+            return got.crash.error == theirs.crash.error
+        return cases[i].same(got, theirs)
+
+    return all(same(i, got) for i, got in enumerate(outcomes))
+
+
+def _is_visible(key: ExerciseKey, id: str, told: _Told) -> bool:
+    """Whether an example shows the cause, or else no visible case could."""
+    trials = zip(key.contract.cases, told.outcomes, strict=False)
+    by_symptom = symptoms_in(key.spec, key.evidence[: len(told.outcomes)], told.outcomes)
+    showing = {
+        example_code(case)
+        for i, (case, got) in enumerate(trials)
+        if not case.accepts(got) and (i in by_symptom.get(id, ()) or _fails_on(key, id, i))
+    }
+    return not showing or any(example.code in showing for example in told.examples)
+
+
+def _fails_on(key: ExerciseKey, id: str, i: int) -> bool:
+    outcomes = (form.outcome(i) or Outcome() for form in key.catalogue.forms(id))
+    return not all(map(key.evidence[i].accepts, outcomes))

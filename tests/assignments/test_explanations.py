@@ -1,0 +1,213 @@
+"""What ordinary wrong answers are told, in the notebook and at grading alike."""
+
+import json
+import linecache
+from functools import cache
+from textwrap import dedent, indent
+
+import pytest
+
+from autograder.assignment.loading import load_assignment
+from autograder.checks.key import AnswerKey
+from autograder.marking.exercise import in_this_process, mark, with_explanation
+from coursekit.checking.display import Report
+from coursekit.checking.review import review
+from coursekit.checking.running import run
+from coursekit.checking.visible import VisibleChecks, file_name
+from samples.work import Samples
+from tests.assignments.notebooks import COURSE, references
+
+TWO, ONE, NONE = (f"compute_distances_{v}" for v in ("two_loops", "one_loop", "no_loops"))
+VALIDATE, SCALED = "knn_cross_validate", "scaled_cv_accuracy"
+COUNTS = "(_, fp), (fn, tp) = binary_confusion_matrix(y_true, y_pred).tolist()\n"
+FOR_EACH_ROW = """
+    rates = compute_precision, compute_recall
+    return *([rate(y_true, scores >= t) for t in scores] for rate in rates), scores"""
+
+# The exercise; its body, or an edit to its reference; the causes; what else must be said.
+ANSWERS = {
+    "round brackets on a shape": (TWO, "x_train.shape(0)", "", "`x_train.shape[0]`"),
+    "a method that is not called": (TWO, (".sum()", ".sum"), "", "Is a `()` missing?"),
+    "a misspelt function": (TWO, "torch.zero(2, 3)", "", "Did you mean `zeros`?"),
+    "a misspelt variable": (TWO, ("return dists", "return dist"), "", "Did you mean `dists`?"),
+    "CIFAR-10's size": (TWO, "x_train.reshape(-1, 3072).sum()[0]", "cifar-size-only", "3072"),
+    "a wrong keyword to torch": (ONE, ("dim=1", "dims=1"), "", "`dims`. Did you mean `dim`?"),
+    "sums that do not broadcast": (NONE, "return x_train - x_test", "", "do not fit together"),
+    "an attribute never set": ("KnnClassifier", ("n, k)", "n, self.k)"), "", "`self.k` was never"),
+    "an attribute set under another name": (
+        "KnnClassifier",
+        ("self.y_train = ", "self.labels = "),
+        "data-not-kept",
+        "holds `x_train`, `labels`",
+    ),
+    "add on a list": (VALIDATE, (".append", ".add"), "", "grows by `append`"),
+    "k_choices overwritten": (
+        VALIDATE,
+        ("in k_choices}", "in (1, 3, 5, 8, 10, 12, 15, 20, 50, 100)}"),
+        "ignores-k-choices",
+        "`k` is 5",
+    ),
+    "a k that is too large": (VALIDATE, ("], k, quiet", "], 999, quiet"), "", "`k` is 999"),
+    "a dict for each k": (
+        VALIDATE,
+        (
+            "return k_to_accuracies",
+            "return {k: dict(enumerate(v, 1)) for k, v in k_to_accuracies.items()}",
+        ),
+        "wrong-nesting",
+        "",
+    ),
+    "the last fold only": (
+        VALIDATE,
+        ("accuracies.append(accuracy)", "accuracies[:] = [accuracy]"),
+        "only-one-fold-kept",
+        "",
+    ),
+    "samples to train on as labels": (VALIDATE, ("[y_folds", "[x_folds"), "samples-as-labels", ""),
+    "samples to score as labels": (VALIDATE, (" y_folds[h", " x_folds[h"), "samples-as-labels", ""),
+    "a variable called max": ("knn_get_best_k", "max = 0\nmax(1, 2)", "", "hides Python's own"),
+    "round brackets on an array": ("compute_recall", "y_true(0)", "", "`y_true[0]`"),
+    "a precision that also computes recall": (
+        "compute_precision",
+        COUNTS + "recall = tp / (tp + fn)\nreturn tp / (tp + fp) if tp else 0.0",
+        "other-denominator",
+        "`fn` is 0",
+    ),
+    "the positive class read from the labels": (
+        "compute_precision",
+        COUNTS + "positive = np.unique(y_true)[1]\nreturn tp / (tp + fp) if tp else 0.0",
+        "absent-class-assumed",
+        "",
+    ),
+    "the last class taken for the positive one": (
+        "compute_precision",
+        "called = y_pred == y_true.max()\n"
+        "return np.mean(y_true[called] == y_true.max()) if called.any() else 0.0",
+        "",
+        "Expected: 0.0",
+    ),
+    "a threshold for each row": (
+        "pr_curve",
+        FOR_EACH_ROW,
+        "thresholds-repeated thresholds-unsorted",
+        "",
+    ),
+    "a malformed curve": ("pr_curve", "return scores[:2]", "", "has shape (2,); it should have"),
+    "a wrong keyword to NumPy": (
+        "one_vs_rest_predict",
+        "np.argmax(scores, dim=1)",
+        "",
+        "`argmax` has no parameter `dim`; it has `axis`",
+    ),
+    "a list of steps": (
+        SCALED,
+        ("(StandardScaler(), estimator)", "([StandardScaler(), estimator])"),
+        "steps-in-a-list",
+        "",
+    ),
+    "steps out of order": (
+        SCALED,
+        ("(StandardScaler(), estimator)", "(estimator, StandardScaler())"),
+        "scaler-after-classifier",
+        "",
+    ),
+}
+
+
+@cache
+def assignment_of(exercise):
+    for name in COURSE.assignments:
+        if exercise in references(name):
+            return name
+
+
+@cache
+def loaded(assignment):
+    key = AnswerKey(load_assignment(COURSE, assignment), 11)
+    visible = VisibleChecks(COURSE.released(assignment) / file_name(assignment))
+    return Samples(COURSE, assignment), key, visible
+
+
+def define(exercise, answer):
+    assignment = assignment_of(exercise)
+    samples = loaded(assignment)[0]
+    if isinstance(answer, tuple):
+        source = samples.changed(exercise, *answer)[exercise]
+    else:
+        source = samples.right[exercise].partition('    """')[0] + indent(dedent(answer), "    ")
+    namespace = dict(references(assignment))
+    linecache.cache["<cell 1>"] = 0, None, source.splitlines(keepends=True), "<cell 1>"
+    exec(compile(source, "<cell 1>", "exec"), namespace)
+    return namespace
+
+
+def in_the_notebook(exercise, answer, visible=None):
+    namespace, visible = define(exercise, answer), visible or loaded(assignment_of(exercise))[2]
+    contract = visible.contract(exercise)
+    outcomes = [run(namespace, case.request, contract.rules) for case in contract.cases]
+    trials = list(zip(contract.cases, outcomes, strict=True))
+    told = review(contract, trials, visible.diagnose(exercise, outcomes), {})
+    return told, Report("", False, review=told).as_text()
+
+
+def at_grading(exercise, answer):
+    key = loaded(assignment_of(exercise))[1].exercises[exercise]
+    runner = in_this_process(key, define(exercise, answer))
+    result = with_explanation(key, mark(key, runner), runner)
+    return result, result.message
+
+
+@pytest.mark.parametrize("route", [in_the_notebook, at_grading])
+@pytest.mark.parametrize("name", ANSWERS)
+def test_a_wrong_answer_is_told_the_truth(name, route):
+    exercise, answer, causes, said = ANSWERS[name]
+    told, text = route(exercise, answer)
+    assert {finding.id for finding in told.findings} == set(causes.split()), text
+    assert said in text and "Expected:" in text
+
+
+def test_the_example_shows_both_the_repeat_and_the_disorder():
+    scope = dict(references("metrics"))
+    exec(in_the_notebook("pr_curve", FOR_EACH_ROW)[0].example.code, scope)
+    scores = scope["scores"].tolist()
+    assert len(set(scores)) < len(scores) and scores != sorted(scores)
+
+
+def test_causes_that_no_one_input_shows_get_an_input_each():
+    body = COUNTS + "return 0.0 if not fp + fn else tp / (tp + fp)"
+    result, text = at_grading("compute_precision", body)
+    assert set(result.mistakes) == {"perfect-is-zero", "zero-denominator"}
+    assert {one.got for one in (result.example, *result.more_examples)} == {
+        "0.0",
+        "raises ZeroDivisionError",
+    }
+    assert "shows the first mistake" in text and "shows the second mistake" in text
+
+
+@pytest.mark.parametrize("route", [in_the_notebook, at_grading])
+def test_the_error_and_the_input_shown_are_one_case(route):
+    body = "if len(labels) > 4:\n    raise KeyError(labels.tolist())\nreturn labels"
+    told, text = route("binary_target", body)
+    scope = dict(references("metrics"))
+    exec(told.example.code, scope)
+    assert f"KeyError: {scope['labels'].tolist()}" in text
+
+
+def test_a_result_of_another_build_is_described():
+    text = in_the_notebook(VALIDATE, "return {k: {'mean': 1} for k in k_choices}")[1]
+    assert "item `[1]` of the result is a dict; it should be a sequence of 3 items" in text
+
+
+def test_an_entry_that_does_not_describe_its_crash_claims_no_other(tmp_path):
+    """As in a file from the first release, which had no messages and fewer patterns."""
+    data = json.loads((COURSE.released("knn") / file_name("knn")).read_bytes())
+    for exercise in data["exercises"].values():
+        for entry in exercise["mistakes"] + exercise["in_other_styles"]:
+            entry["error"] = ""
+            entry.pop("line", None)
+    (tmp_path / "old.json").write_text(json.dumps(data))
+    old = VisibleChecks(tmp_path / "old.json")
+    for exercise, answer in (TWO, "x_train.shape(0)"), (TWO, "[][0]"), (VALIDATE, "[].add(1)"):
+        assert in_the_notebook(exercise, answer, old)[0].findings == ()
+    on_images_only = ("    dists = x_", "    x_train.sum((1, 2, 3))\n    dists = x_")
+    assert in_the_notebook(TWO, on_images_only, old)[0].findings[0].id == "images-only"
