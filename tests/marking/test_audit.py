@@ -1,8 +1,8 @@
 """The audit can fail. CI runs it on the real assignments."""
 
 import pytest
-from autograder.assignment.loading import load_assignment
 
+from autograder.assignment.loading import load_assignment
 from autograder.audit.assignment import audit
 from autograder.audit.explanations import false_causes
 from autograder.checks.key import AnswerKey

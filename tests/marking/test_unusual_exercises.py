@@ -3,13 +3,13 @@
 from contextlib import closing
 
 import pytest
-from autograder.assignment.loading import load_assignment
-from autograder.marking.grader import Grader, Job
 
+from autograder.assignment.loading import load_assignment
 from autograder.checks import Call, Exercise
 from autograder.checks.key import ExerciseKey
 from autograder.errors import CourseError
 from autograder.marking.exercise import in_this_process, mark
+from autograder.marking.grader import Grader, Job
 from autograder.sandbox.box import Options
 from coursekit.checking import Checker
 
