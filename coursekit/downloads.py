@@ -1,9 +1,12 @@
 """Finding, verifying and downloading the data sets' files."""
 
+import hashlib
 import os
 import tarfile
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pooch
 
@@ -18,13 +21,18 @@ class DataSet:
     folder: str
     addresses: tuple[str, ...]
     files: dict[str, str]  # name -> SHA-256
-    archive: tuple[str, str] | None = None  # name and SHA-256, where the files come as one
+    # Where the files come as one: its name, and its SHA-256 if every address has the same archive.
+    archive: tuple[str, str | None] | None = None
 
 
 CIFAR10 = DataSet(
     "CIFAR-10",
     "cifar-10-batches-bin",
-    ("https://www.cs.toronto.edu/~kriz/",),
+    (
+        "https://www.cs.toronto.edu/~kriz/",
+        # Apache MXNet's copy: the same six files, packed again.
+        "https://apache-mxnet.s3-accelerate.dualstack.amazonaws.com/gluon/dataset/cifar10/",
+    ),
     {
         "data_batch_1.bin": "cee916563c9f80d84e3cc88e17fdc0941787f1244f00a67874d45b261883ada5",
         "data_batch_2.bin": "a591ca11fa1708a91ee40f54b3da4784ccd871ecf2137de63f51ada8b3fa57ed",
@@ -33,7 +41,7 @@ CIFAR10 = DataSet(
         "data_batch_5.bin": "755304fc0b379caeae8c14f0dac912fbc7d6cd469eb67a1029a08a39453a9add",
         "test_batch.bin": "8e2eb146ae340b09e24670f29cabc6326dba54da8789dab6768acf480273f65b",
     },
-    ("cifar-10-binary.tar.gz", "c4a38c50a1bc5f3a1c5537f2155ab9d68f9f25eb1ed8d9ddda3db29a59bca1dd"),
+    ("cifar-10-binary.tar.gz", None),
 )
 MNIST = DataSet(
     "MNIST",
@@ -84,7 +92,8 @@ def ensure(data_set: DataSet, name: str) -> Path:
             try:
                 _download(data_set, url, download, checksum)
                 return path
-            except (OSError, ValueError) as error:  # pooch's ValueError is a wrong checksum
+            # A ValueError is a wrong checksum, and the last three are a damaged archive.
+            except (OSError, ValueError, EOFError, tarfile.TarError, zlib.error) as error:
                 failures.append(f"Fetching {url} failed: {error}")
 
     step = f"unpack it in {data_folder()}" if data_set.archive else f"put it in {path.parent}"
@@ -100,14 +109,31 @@ def ensure(data_set: DataSet, name: str) -> Path:
     )
 
 
-def _download(data_set: DataSet, url: str, name: str, checksum: str) -> None:
+def _download(data_set: DataSet, url: str, name: str, checksum: str | None) -> None:
     folder = data_folder() / data_set.folder
     downloader = pooch.HTTPDownloader(progressbar=True, timeout=60)
-    saved = Path(pooch.retrieve(url, checksum, name, folder, downloader=downloader))
-    if data_set.archive:
-        with tarfile.open(saved) as archive:
-            for member in archive:  # `extractall` has no safe mode before Python 3.11.4
-                file = Path(member.name).name
-                if file in data_set.files and (content := archive.extractfile(member)):
-                    (folder / file).write_bytes(content.read())
-        saved.unlink()
+    if not data_set.archive:
+        pooch.retrieve(url, checksum, name, folder, downloader=downloader)
+        return
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder) as scratch:
+        saved = Path(scratch, name)
+        downloader(url, str(saved), None)
+        if checksum and pooch.file_hash(str(saved)) != checksum:
+            raise ValueError("its checksum is wrong")
+        _unpack(saved, data_set, folder)
+
+
+def _unpack(path: Path, data_set: DataSet, folder: Path) -> None:
+    """Keep only the data set's own files, and only those with the right checksum."""
+    wanted = dict(data_set.files)
+    with tarfile.open(path) as archive:
+        for member in archive:  # `extractall` has no safe mode before Python 3.11.4
+            name = Path(member.name).name
+            if name in wanted and (packed := archive.extractfile(member)):
+                content = packed.read()
+                if hashlib.sha256(content).hexdigest() == wanted[name]:
+                    (folder / name).write_bytes(content)
+                    del wanted[name]
+    if wanted:
+        raise ValueError(f"it has no {min(wanted)} with the right checksum")

@@ -16,21 +16,39 @@ _NEEDED = re.compile(r"(matplotlib|numpy|pooch|scikit-learn|torch|tqdm)\b")
 _README = """\
 # Your kit
 
-With Python 3.11 or later, in this folder:
+Unpack the whole zip. With Python 3.11 to 3.14, open a terminal in this folder.
 
-    python -m pip install -r requirements.txt
-    python -m jupyter lab
+On Windows:
 
-On Linux, pip takes a build of torch that is several gigabytes. For the small one, first run
-`python -m pip install torch --index-url https://download.pytorch.org/whl/cpu`.
+    py -m venv .venv
+    .venv\\Scripts\\python -m pip install -r requirements.txt
+    .venv\\Scripts\\python -m jupyterlab
 
-In Colab, open a notebook, upload the kit's zip in the Files panel, and run `!unzip -o *.zip`.
+On macOS and Linux:
+
+    python3 -m venv .venv
+    .venv/bin/python -m pip install -r requirements.txt
+    .venv/bin/python -m jupyterlab
+
+On Linux, pip takes a build of torch that is several gigabytes. For the small one, run
+`.venv/bin/python -m pip install torch --index-url https://download.pytorch.org/whl/cpu` after the
+first command. A Mac with an Intel processor gets no torch: use Colab for a notebook that needs it.
+
+In Colab, upload a notebook and run its first cell. It fetches the kit, or asks for this zip.
 
 Keep each notebook in this folder, beside `coursekit` and its `.checks.json` file. Fill in each
 stub and run the test cell below it. Hand in the saved notebook, and nothing else.
 
 The experiments download their data on first use. The exercises and tests need none.
 """
+
+
+def _requirements() -> str:
+    needed = filter(_NEEDED.match, requires("classification-course") or ())
+    # torch has no current build for Intel Macs, and pip would then install nothing at all.
+    marker = "; sys_platform != 'darwin' or platform_machine != 'x86_64'"
+    lines = [line + marker if line.startswith("torch") else line for line in needed]
+    return "\n".join([*lines, "pandas", "jupyterlab", ""])
 
 
 def write_kit(course: Course, assignments: list[str], target: Path) -> None:
@@ -41,11 +59,10 @@ def write_kit(course: Course, assignments: list[str], target: Path) -> None:
             files[name] = course.released(assignment) / name
             if not files[name].exists():
                 raise CourseError(f"{files[name]} is missing. Run 'autograder release'.")
-    requirements = [*filter(_NEEDED.match, requires("classification-course") or ()), "jupyterlab"]
     content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED, strict_timestamps=False) as kit:
         kit.writestr("README.md", _README)
-        kit.writestr("requirements.txt", "\n".join(requirements) + "\n")
+        kit.writestr("requirements.txt", _requirements())
         for name, path in sorted(files.items()):
             kit.write(path, name)
     write_whole(target, content.getvalue())

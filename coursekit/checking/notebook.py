@@ -1,16 +1,33 @@
 """The `check` that a notebook's test cells call."""
 
 import os
+import re
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from coursekit.checking.chance import generators_restored
 from coursekit.checking.display import Report
+from coursekit.checking.experiments import Skipped, experiment
 from coursekit.checking.findings import CheckResult
 from coursekit.checking.review import Trial, breaches_in, is_stub, review
 from coursekit.checking.running import run
+from coursekit.checking.session import exit_raises, saved_notebook_defines, session_of
+from coursekit.checking.time_limit import OutOfTime, TimeLimit
+from coursekit.checking.uses import Uses, not_allowed, uses_of
 from coursekit.checking.visible import VisibleChecks, file_name
+
+LIMIT_SECONDS = 10  # for all the cases of one exercise, as in the grader
+_UNDEFINED = re.compile(r"name '(\w+)' is not defined")
+
+
+@dataclass(frozen=True)
+class _Checked:
+    uses: Uses  # as they were then
+    report: Report
+    stopped: bool = False
 
 
 class Checker:
@@ -19,14 +36,19 @@ class Checker:
     def __init__(self, assignment: str, namespace: dict[str, Any]) -> None:
         self._assignment = assignment
         self._namespace = namespace
+        self._session = session_of(namespace)
+        self._last: dict[str, _Checked] = {}
 
     def __call__(self, exercise: str) -> float | None:
         """Show how one answer does."""
         stage = os.environ.get("NBGRADER_EXECUTION")
         if stage == "autograde":  # the hidden test that follows gives the mark
             return None
-        report = self._report(exercise)
+        report = self._check(exercise)
         report.show()
+        self._warn_of_libraries([exercise])
+        if self._session and exercise not in self._session.checked:
+            self._session.checked.append(exercise)
         # `nbgrader validate` takes a cell without a result as passed.
         return 0.0 if stage == "validate" and not report.passed else None
 
@@ -34,15 +56,46 @@ class Checker:
         """Try every answer again and show what is still open."""
         if os.environ.get("NBGRADER_EXECUTION") == "autograde":
             return
-        reports = [self._report(name) for name in self._checks.names]
+        names = self._checks.names
+        reports = [self._latest(n) if self._is_endless(n) else self._check(n) for n in names]
         done = sum(report.passed is True for report in reports)
+        doubt = self._session and self._session.doubt(names)
+        if doubt:
+            Report(
+                "This summary cannot vouch for the saved file.",
+                False,
+                footnote=f"{doubt} The kernel may remember code that you have since changed or "
+                "deleted. To be sure, restart the kernel and run all the cells.",
+            ).show()
         Report(
             f"{done} of {len(reports)} exercises pass their visible cases.",
-            done == len(reports),
+            None if doubt else done == len(reports),
             [CheckResult(report.headline, report.passed is True) for report in reports],
             footnote="Grading uses other inputs of the same kinds. "
             "Answer the written questions too, and save the notebook before you hand it in.",
         ).show()
+        self._warn_of_libraries(names, unused_too=True)
+
+    def experiment(self, minutes: float = 5) -> AbstractContextManager[None]:
+        """A `with` block whose errors are shown and do not stop the cells below.
+
+        If an answer is still running after `minutes`, the block is stopped.
+        """
+        return experiment(minutes)
+
+    def wait_for(self, *exercises: str, data: object = True) -> None:
+        """In an experiment: leave it, saying why, unless these exercises pass and there is data."""
+        if os.environ.get("NBGRADER_EXECUTION"):
+            raise Skipped("Experiments are not run while a notebook is graded.")
+        if data is None:
+            raise Skipped("This experiment is skipped, because it needs the data.")
+        used = {name for one in exercises for name in uses_of(one, self._namespace).values}
+        needed = dict.fromkeys([*(n for n in self._checks.names if n in used), *exercises])
+        if waiting := [name for name in needed if not self._latest(name).passed]:
+            checks = "its check passes" if len(waiting) == 1 else "their checks pass"
+            raise Skipped(
+                f"This experiment waits for {_listed(waiting)}. Run it again when {checks}."
+            )
 
     @cached_property
     def _checks(self) -> VisibleChecks:
@@ -57,18 +110,104 @@ class Checker:
                     raise ValueError(f"Cannot read {path} ({error}). Get the kit again.") from None
         raise FileNotFoundError(f"Copy {name} from the kit into {Path.cwd()}, beside the notebook.")
 
-    @generators_restored()
-    def _report(self, name: str) -> Report:
+    def _check(self, name: str) -> Report:
         if name not in self._checks.names:
             raise ValueError(f"No exercise is called {name!r}. Try one of {self._checks.names}.")
+        uses = uses_of(name, self._namespace)
+        self._last.pop(name, None)
+        if obstacle := self._obstacle(name, uses):
+            return obstacle
+        try:
+            with exit_raises(self._namespace):
+                self._last[name] = _Checked(uses, self._report(name))
+        except OutOfTime as stopped:
+            report = Report(
+                f"`{name}`: Stopped at the time limit of {LIMIT_SECONDS:g} seconds.",
+                False,
+                footnote=f"It was {stopped}. The inputs are small, so look for "
+                "a loop that never ends, or for something that waits.",
+            )
+            self._last[name] = _Checked(uses, report, stopped=True)
+        return self._last[name].report
+
+    def _latest(self, name: str) -> Report:
+        """The last check's report, or a new one if the code has been defined again since."""
+        last, uses = self._last.get(name), uses_of(name, self._namespace)
+        if last and last.uses.same_as(uses):
+            return self._obstacle(name, uses) or last.report
+        return self._check(name)
+
+    def _is_endless(self, name: str) -> bool:
+        last = self._last.get(name)
+        return bool(last and last.stopped and last.uses.same_as(uses_of(name, self._namespace)))
+
+    def _obstacle(self, name: str, uses: Uses) -> Report | None:
+        """Why trying the answer would mislead, or would only meet the time limit again."""
+        failed = self._session.failed if self._session else {}
+        for used in uses.values:
+            if used in failed:
+                cell = "Its cell" if used == name else f"It uses `{used}`, whose cell"
+                return Report(
+                    f"`{name}`: {cell} stopped with `{failed[used]}`.",
+                    False,
+                    footnote="Mend the error that is shown below that cell, and run it again.",
+                )
+            if used != name and self._is_endless(used):
+                return Report(
+                    f"`{name}`: Not tried. It uses `{used}`, which was stopped at the time limit.",
+                    None,
+                    footnote=f"Mend `{used}` first, and run its check again.",
+                )
         if name not in self._namespace:
-            return Report(f"`{name}`: Not defined. Run the cell that defines it.", None)
+            return Report(f"`{name}`: Not defined. Run the cells above.", None)
+        return None
+
+    def _cells_not_run(self, name: str, trials: list[Trial]) -> Report | None:
+        """For an answer that misses a name which another cell gives, as after a restart."""
+        crashes = (got.crash for _, got in trials if got.crash)
+        found = (_UNDEFINED.match(c.message) for c in crashes if c.types[0] == "NameError")
+        for missing in dict.fromkeys(match[1] for match in found if match):
+            if missing in self._checks.names or (
+                self._session and saved_notebook_defines(missing, self._assignment, self._namespace)
+            ):
+                return Report(
+                    f"`{name}`: It uses `{missing}`, which is not defined yet.",
+                    None,
+                    footnote=f"Run the cells above, and make sure that the one which defines "
+                    f"`{missing}` is among them. A restart makes the kernel forget every cell.",
+                )
+        return None
+
+    def _warn_of_libraries(self, exercises: list[str], unused_too: bool = False) -> None:
+        if (allowed := self._checks.libraries) is None:
+            return
+        uses = [uses_of(name, self._namespace) for name in exercises]
+        names = {name for one in uses for name in one.values}
+        imports = self._session.imports() if self._session else []
+        modules = {module for one in uses for module in one.modules}
+        modules |= {module for name, module in imports if name in names or unused_too}
+        if others := not_allowed(modules, allowed):
+            who = "The notebook imports" if unused_too else f"`{exercises[0]}` uses"
+            Report(
+                f"{who} {_listed(others)}, which this assignment does not allow.",
+                False,
+                footnote="The grader may not have it, so do not use it in an answer. You may use "
+                + _listed(["coursekit", *allowed])
+                + ", and Python's standard library.",
+            ).show()
+
+    @generators_restored()
+    def _report(self, name: str) -> Report:
         contract = self._checks.contract(name)
-        trials = self._try(name)
+        with TimeLimit(LIMIT_SECONDS):
+            trials = self._try(name)
         outcomes = [outcome for _, outcome in trials]
         if is_stub(name, outcomes):
             return Report(f"`{name}`: Not attempted yet: it raises `NotImplementedError`.", None)
-        probed = [run(self._namespace, probe, contract.rules) for probe in contract.probes]
+        if not_run := self._cells_not_run(name, trials):
+            return not_run
+        with TimeLimit(LIMIT_SECONDS):
+            probed = [run(self._namespace, probe, contract.rules) for probe in contract.probes]
         breaches = breaches_in([*outcomes, *probed])
 
         rows = []
@@ -90,7 +229,7 @@ class Checker:
             False,
             rows,
             review(contract, trials, diagnosis, breaches),
-            self._earlier_failures(contract.builds_on),
+            self._earlier_failures(name),
             self._checks.book_url,
         )
 
@@ -98,11 +237,18 @@ class Checker:
         contract = self._checks.contract(name)
         return [(c, run(self._namespace, c.request, contract.rules)) for c in contract.cases]
 
-    def _earlier_failures(self, names: tuple[str, ...]) -> str:
-        failing = [n for n in names if not all(case.accepts(got) for case, got in self._try(n))]
+    def _earlier_failures(self, name: str) -> str:
+        used = uses_of(name, self._namespace).values
+        earlier = self._checks.names[: self._checks.names.index(name)]
+        failing = [n for n in earlier if n in used and not self._latest(n).passed]
         if not failing:
             return ""
-        listed = ", ".join(f"`{name}`" for name in failing)
+        listed = _listed(failing)
         return (
             f"If your answer calls an exercise that does not pass yet ({listed}), mend that first."
         )
+
+
+def _listed(names: list[str]) -> str:
+    *others, last = (f"`{name}`" for name in names)
+    return f"{', '.join(others)} and {last}" if others else last

@@ -27,6 +27,7 @@ class VisibleChecks:
         if data["format"] > FORMAT:
             raise ValueError("it needs a newer coursekit")
         self.book_url: str = data["book_url"]
+        self.libraries: list[str] | None = data.get("libraries")  # None: any that is installed
         self._exercises: dict[str, Any] = data["exercises"]
         self.names = list(self._exercises)
 

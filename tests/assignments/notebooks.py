@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import shutil
 from contextlib import closing, contextmanager
 from functools import cache
@@ -10,13 +11,11 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from autograder.course import Course
-from autograder.marking.grader import Grader
-from autograder.marking.grader import Job
 from autograder.assignment.loading import load_assignment
-from tests.cells import nbgrader_fields
-from tests.cells import source_of
+from autograder.course import Course
+from autograder.marking.grader import Grader, Job
 from autograder.sandbox.box import Options
+from tests.cells import nbgrader_fields, source_of
 
 COURSE = Course(Path(__file__).parents[2])
 
@@ -44,7 +43,7 @@ def execute(assignment, tmp_path, data: bool) -> str:
     """All that the completed notebook prints or shows as text, run beside the released files.
 
     With `data` it reads the folder in COURSEKIT_DATA; without, an empty one. An error in any cell
-    is raised.
+    is raised, and so is an experiment that stops or waits.
     """
     folder = shutil.copytree(COURSE.released(assignment), tmp_path / assignment)
     notebook = nbformat.read(COURSE.solutions(assignment) / f"{assignment}.ipynb", as_version=4)
@@ -54,11 +53,13 @@ def execute(assignment, tmp_path, data: bool) -> str:
     if not data:
         environment["COURSEKIT_DATA"] = str(tmp_path / "no-data")
     NotebookClient(notebook, timeout=900).execute(cwd=str(folder), env=environment)
-    return "".join(
+    printed = "".join(
         output.get("text") or output.get("data", {}).get("text/plain", "") + "\n"
         for cell in notebook.cells
         for output in cell.get("outputs", ())
     )
+    assert not re.search("This experiment (stopped|was stopped|waits|needs)", printed), printed
+    return printed
 
 
 @contextmanager

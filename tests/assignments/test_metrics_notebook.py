@@ -7,7 +7,7 @@ def test_without_data_only_the_experiments_are_skipped(tmp_path):
     printed = execute("metrics", tmp_path, data=False)
     assert "The experiments are skipped" in printed
     assert "roc_auc" in printed
-    assert "FAILED" not in printed
+    assert "11 of 11 exercises pass" in printed and "FAILED" not in printed
 
 
 def test_on_mnist_it_prints_the_books_figures(tmp_path, real_data):

@@ -7,7 +7,7 @@ def test_it_needs_no_data_for_its_exercises(tmp_path):
     printed = execute("multiclass", tmp_path, data=False)
     assert "The experiments are skipped" in printed
     assert "multilabel_f1" in printed
-    assert "FAILED" not in printed
+    assert "7 of 7 exercises pass" in printed and "FAILED" not in printed
 
 
 def test_on_mnist_it_prints_what_the_book_and_the_model_answers_say(tmp_path, real_data):

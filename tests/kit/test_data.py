@@ -76,6 +76,29 @@ def test_an_archive_is_unpacked_and_removed(served, folder):
     assert list(path.parent.iterdir()) == [path]
 
 
+@pytest.mark.parametrize("first", [b"other bytes", None])
+def test_an_archive_that_was_packed_again_is_judged_by_its_files(served, first):
+    (served.parent / "empty").mkdir()
+    for folder, content in (served.parent / "empty", first), (served, CONTENT):
+        with tarfile.open(folder / "all.tar.gz", "w:gz") as archive:
+            for name in "._a.bin", "a.bin":
+                entry = tarfile.TarInfo(name)
+                entry.size = len(content or CONTENT)
+                archive.addfile(entry, io.BytesIO(content or CONTENT))
+        if content is None:
+            (folder / "all.tar.gz").write_bytes((folder / "all.tar.gz").read_bytes()[:60])
+    repacked = DataSet("Sample", "sample", (), LOOSE.files, ("all.tar.gz", None))
+    path = ensure(repacked, "a.bin")
+    assert path.read_bytes() == CONTENT
+    assert list(path.parent.iterdir()) == [path]
+
+    path.unlink()
+    (served / "all.tar.gz").unlink()
+    with pytest.raises(DataError, match="unpack it in"):
+        ensure(repacked, "a.bin")
+    assert not list(path.parent.iterdir())
+
+
 def test_offline_the_message_says_what_to_put_where(folder, capsys):
     with pytest.raises(DataError, match=r"(?s)is missing.*OFFLINE.*cifar-10-binary") as error:
         data.load_cifar10(1, 1)

@@ -72,7 +72,7 @@ def kit(tmp_path_factory):
 def test_no_solution_hidden_test_or_check_code_is_handed_out(kit, name):
     assert contents(COURSE.released(name)).keys() == {f"{name}.ipynb", f"{name}.checks.json"}
     given = "".join(p.read_text("utf-8") for p in kit.rglob("*") if p.is_file()).replace("\\", "")
-    for marker in "BEGIN SOLUTION", "HIDDEN TESTS", "from autograder", "@mistake":
+    for marker in "BEGIN SOLUTION", "HIDDEN TESTS", "from autograder", "@mistake", "MARK SCHEME":
         assert marker not in given
     sources = (
         "".join(cell["source"])
@@ -98,7 +98,7 @@ def test_the_kit_checks_answers_where_the_autograder_is_not_installed(kit):
     for name in COURSE.assignments:
         samples = Samples(COURSE, name)
         cells = json.loads((kit / f"{name}.ipynb").read_bytes())["cells"]
-        setup = next("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+        setup = next("".join(cell["source"]) for cell in cells if cell["id"] == "setup")
         lines += [setup, *samples.right.values(), "check.summary()"]
     (kit / "work.py").write_text("\n".join(lines), encoding="utf-8")
     libraries = os.pathsep.join(site.getsitepackages())  # with -S, their .pth files are not read

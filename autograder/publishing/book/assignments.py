@@ -10,6 +10,7 @@ from autograder.assignment.loading import load_assignment
 from autograder.course import Course
 from autograder.notebook import Cell, Role
 
+_START_CELL = "# @title"  # Colab's mark for a cell whose code is hidden
 _SOLUTION_MARK = re.compile(r"^[ \t]*### (BEGIN|END) SOLUTION[ \t]*\n?", re.MULTILINE)
 
 
@@ -18,7 +19,7 @@ def assignment_cells(course: Course, assignment: str) -> list[NotebookNode]:
     first, *rest = (
         _listing(cell.source) if cell.kind == "code" else cell.source
         for cell in load_assignment(course, assignment).main.given.cells
-        if not _is_written_answer(cell)
+        if not (_is_written_answer(cell) or cell.source.startswith(_START_CELL))
     )
     title, _, introduction = first.partition("\n")
     downloads = (

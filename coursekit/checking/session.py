@@ -1,0 +1,122 @@
+"""What has been run in this kernel, which may differ from what the notebook's file holds."""
+
+import ast
+import json
+import os
+import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+_LONGEST_PAUSE_SECONDS = 3  # Run All leaves no such gap between two cells; a person does
+_DEFINITION = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
+_RUN_TWICE = "A cell has been run more than once."
+_sessions: WeakKeyDictionary[Any, "Session"] = WeakKeyDictionary()
+
+
+class Session:
+    """Follows the cells that IPython runs, from the notebook's first `Checker` on."""
+
+    def __init__(self, shell: Any) -> None:
+        self.failed: dict[str, str] = {}  # a function whose cell stopped before it -> the error
+        self.checked: list[str] = []  # the exercises, in the order of their first checks
+        self._shell = shell
+        self._before = shell.history_manager.input_hist_raw[1:-1]
+        self._doubt = _RUN_TWICE if len(set(self._before)) < len(self._before) else ""
+        self._cell_ids: set[str] = set()
+        self._defining: dict[str, Any] = {}  # what the running cell's functions were before it
+        self._idle_since: float | None = None
+        self._summed_up = False
+        shell.events.register("pre_run_cell", self._on_start)
+        shell.events.register("post_run_cell", self._on_end)
+
+    def doubt(self, exercises: list[str]) -> str:
+        """For the summary: why this is not the end of one Restart and Run All; or nothing."""
+        if self._summed_up and not self._cell_ids:  # this editor does not say which cell it runs
+            self._doubt = _RUN_TWICE
+        self._summed_up = True
+        if missing := [name for name in exercises if name not in self.checked]:
+            return f"The test cell of `{missing[0]}` has not been run."
+        if self.checked != exercises:
+            return "The test cells were run out of order."
+        return self._doubt
+
+    def imports(self) -> list[tuple[str, str]]:
+        """The name and the module of every import in the cells that have been run."""
+        found = []
+        for source in self._shell.history_manager.input_hist_parsed:
+            with suppress(SyntaxError, ValueError):
+                for node in ast.walk(ast.parse(source)) if "import" in source else ():
+                    if isinstance(node, ast.Import):
+                        found += [(a.asname or a.name.split(".")[0], a.name) for a in node.names]
+                    elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                        found += [(a.asname or a.name, node.module) for a in node.names]
+        return found
+
+    def _on_start(self, cell: Any) -> None:
+        if not cell.store_history:  # an editor's own request, such as for its list of variables
+            return
+        cell_id = getattr(cell, "cell_id", None)
+        if cell_id in self._cell_ids or cell.raw_cell.rstrip("\n") in self._before:
+            self._doubt = _RUN_TWICE
+        elif self._idle_since and time.monotonic() - self._idle_since > _LONGEST_PAUSE_SECONDS:
+            self._doubt = self._doubt or "The cells were not all run in one go."
+        self._cell_ids |= {cell_id} if cell_id else set()
+        names = _DEFINITION.findall(cell.raw_cell)
+        self._defining = {name: self._shell.user_ns.get(name) for name in names}
+
+    def _on_end(self, result: Any) -> None:
+        error = result and (result.error_before_exec or result.error_in_exec)
+        for name, before in self._defining.items():
+            if error and self._shell.user_ns.get(name) is before:
+                self.failed[name] = type(error).__name__
+            else:
+                self.failed.pop(name, None)
+        self._defining = {}
+        if not result or result.info.store_history:
+            self._idle_since = time.monotonic()
+
+
+def session_of(namespace: dict[str, Any]) -> Session | None:
+    """The session of the notebook whose names these are; None outside a notebook."""
+    ipython = sys.modules.get("IPython")
+    shell = ipython and ipython.get_ipython()
+    if not shell or shell.user_ns is not namespace:
+        return None
+    if shell in _sessions:
+        _sessions[shell]._doubt = _RUN_TWICE
+    else:
+        _sessions[shell] = Session(shell)
+    return _sessions[shell]
+
+
+@contextmanager
+def exit_raises(namespace: dict[str, Any]) -> Iterator[None]:
+    """Make `exit()` and `quit()` raise `SystemExit`. IPython's own would end the kernel."""
+    given = {name: namespace.get(name) for name in ("exit", "quit")}
+    given = {name: f for name, f in given.items() if type(f).__module__.startswith("IPython")}
+    namespace.update(dict.fromkeys(given, sys.exit))
+    try:
+        yield
+    finally:
+        namespace.update(given)
+
+
+def saved_notebook_defines(name: str, assignment: str, namespace: dict[str, Any]) -> bool:
+    """Whether a code cell of the saved file defines, assigns or imports `name` at its top level."""
+    # JupyterLab and VS Code say which file is open. It may have been renamed.
+    given = os.environ.get("JPY_SESSION_NAME") or namespace.get("__vsc_ipynb_file__") or ""
+    word = re.escape(name)
+    binding = (
+        rf"^(?:(?:def|class) +{word}\b|{word} *=|(?:from .+)?import (?:.*, *|.* as )?{word}\b)"
+    )
+    for path in Path(Path(given).name), Path(f"{assignment}.ipynb"):
+        with suppress(OSError, ValueError, KeyError):
+            cells = json.loads(path.read_bytes())["cells"]
+            code = ("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+            return bool(re.search(binding, "\n".join(code), re.MULTILINE))
+    return False

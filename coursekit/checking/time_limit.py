@@ -1,0 +1,132 @@
+"""Stopping a student's code that runs too long, inside the notebook's own process.
+
+A second thread keeps the time and sends SIGINT, the one signal that wakes a sleeping program on
+Windows too. The handler tells that from the student's own Interrupt.
+"""
+
+import linecache
+import signal
+import sys
+import threading
+import traceback
+import weakref
+from collections.abc import Iterable
+from functools import partial
+from types import FrameType
+from typing import Any
+
+from coursekit.checking.places import is_students, name_of, place_of
+from coursekit.checking.values import readable
+
+_TICK_SECONDS = 0.2
+_IMPORT_WEIGHT = 0.1  # loading a library for the first time is slow, and no fault of the answer
+
+
+class OutOfTime(BaseException):
+    """Not an `Exception`, so that most handlers let it pass. Its text says where the code was."""
+
+
+class TimeLimit:
+    """Ends the `with` block with `OutOfTime` if a student's function is running after `seconds`.
+
+    Only the main thread can receive a signal, so in any other there is no limit.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._done = threading.Event()
+        self._timer = threading.Thread(target=self._keep_time, daemon=True)
+        self._signalled = False
+        self._reason: BaseException | None = None  # why the block is being stopped
+        self._traced: set[FrameType] = set()
+
+    def __enter__(self) -> None:
+        if threading.current_thread() is threading.main_thread():
+            self._callers = {frame for frame, _ in traceback.walk_stack(sys._getframe())}
+            self._trace = sys.gettrace()
+            self._handler = signal.signal(signal.SIGINT, self._on_signal)
+            self._timer.start()
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if not self._timer.ident:
+            return
+        self._done.set()
+        try:
+            self._timer.join()
+        finally:
+            signal.signal(signal.SIGINT, self._handler or signal.SIG_DFL)
+            if self._traced:
+                sys.settrace(self._trace)
+                for frame in self._traced:
+                    frame.f_trace = None
+        if self._reason and error is not self._reason:  # the student's code swallowed it
+            raise self._reason
+
+    def _keep_time(self) -> None:
+        main, spent = threading.main_thread().ident or 0, 0.0
+        while not self._done.wait(_TICK_SECONDS):
+            importing = self._is_importing(sys._current_frames()[main])
+            spent += _TICK_SECONDS * (_IMPORT_WEIGHT if importing else 1)
+            if spent >= self._seconds or self._reason:
+                self._signalled = True
+                if hasattr(signal, "pthread_kill"):
+                    signal.pthread_kill(main, signal.SIGINT)
+                else:
+                    signal.raise_signal(signal.SIGINT)
+
+    def _on_signal(self, number: int, frame: FrameType | None) -> None:
+        if not self._signalled:
+            try:
+                if callable(self._handler):
+                    self._handler(number, frame)
+            except KeyboardInterrupt as interrupt:
+                self._reason = interrupt
+                raise
+            return
+        self._signalled = False
+        own = [f for f in self._inside(frame) if is_students(f.f_code.co_filename)]
+        if not own:  # the course's code may be tidying up, and is left to finish
+            return
+        if self._reason:  # it was caught the first time
+            for each in own:
+                self._refuse_lines(each)
+        else:
+            place = last_place((each, each.f_lineno) for each in reversed(own))
+            self._reason = OutOfTime(place or "still running")
+        raise self._reason
+
+    def _refuse_lines(self, frame: FrameType) -> None:
+        """Make every further line of `frame` raise, so that no `except` can go back to work."""
+        if self._done.is_set():
+            return
+        if not isinstance(frame.f_trace, partial):
+            frame.f_trace = partial(self._on_trace)
+            # Python drops a tracer that raises, and turns tracing off. So then we set another.
+            weakref.finalize(frame.f_trace, self._refuse_lines, frame)
+        self._traced.add(frame)
+        sys.settrace(lambda *_: None)
+
+    def _on_trace(self, frame: FrameType, event: str, _: Any) -> None:
+        if event == "line" and self._reason:
+            raise self._reason
+
+    def _inside(self, frame: FrameType | None) -> list[FrameType]:
+        """The calls made inside the `with` block, the innermost first."""
+        frames = []
+        while frame and frame not in self._callers:
+            frames.append(frame)
+            frame = frame.f_back
+        return frames
+
+    def _is_importing(self, frame: FrameType) -> bool:
+        return any("importlib._bootstrap" in f.f_code.co_filename for f in self._inside(frame))
+
+
+def last_place(calls: Iterable[tuple[FrameType, int | None]]) -> str:
+    """The innermost of these lines that is in a student's function, in words; or nothing."""
+    for frame, number in reversed(list(calls)):
+        code, line = frame.f_code, number or frame.f_code.co_firstlineno
+        if is_students(code.co_filename) and not name_of(code).startswith("<"):
+            source = readable(linecache.getline(code.co_filename, line).strip(), 200)
+            return f"in `{name_of(code)}`, at {place_of(code, line)}" + (source and f", `{source}`")
+    return ""

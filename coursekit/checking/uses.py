@@ -1,0 +1,61 @@
+"""What a student's function takes from the notebook: other names, and libraries."""
+
+import dis
+import sys
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+_ALWAYS_ALLOWED = {"coursekit", "IPython", "google", *sys.stdlib_module_names}  # google: Colab's
+
+
+@dataclass(frozen=True, eq=False)
+class Uses:
+    values: dict[str, Any]  # the answer, its methods and the names that they read, directly or not
+    modules: set[str]  # read or imported there
+
+    def same_as(self, other: "Uses") -> bool:
+        """Whether none of these names has been defined again."""
+        return self.values.keys() == other.values.keys() and all(
+            value is other.values[name] for name, value in self.values.items()
+        )
+
+
+def uses_of(name: str, namespace: dict[str, Any]) -> Uses:
+    values, modules = {}, set()
+    waiting = [(name, namespace.get(name))]
+    for label, value in waiting:
+        if label in values:
+            continue
+        values[label] = value
+        if isinstance(value, ModuleType):
+            modules.add(value.__name__)
+        elif isinstance(value, type):
+            methods = vars(value).items()
+            waiting += [(f"{label}.{n}", m) for n, m in methods if isinstance(m, FunctionType)]
+        elif isinstance(value, FunctionType):
+            if wrapped := getattr(value, "__wrapped__", None):
+                waiting.append((f"{label}.__wrapped__", wrapped))
+            for step in _steps(value.__code__) if value.__globals__ is namespace else ():
+                if step.opname == "IMPORT_NAME":
+                    modules.add(step.argval)
+                elif step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+                    waiting.append((step.argval, namespace.get(step.argval)))
+    return Uses(values, modules)
+
+
+def not_allowed(modules: Iterable[str], libraries: Collection[str] | None) -> list[str]:
+    """The libraries among `modules` that are not listed. A student's own file is no library."""
+    if libraries is None:
+        return []
+    others = {module.partition(".")[0] for module in modules} - {"", *_ALWAYS_ALLOWED, *libraries}
+    return sorted(top for top in others if not (Path(f"{top}.py").exists() or Path(top).is_dir()))
+
+
+def _steps(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _steps(inner)

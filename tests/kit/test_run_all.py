@@ -1,0 +1,233 @@
+"""Whole notebooks in IPython, cell by cell as an editor sends them."""
+
+import json
+import shutil
+import sys
+from types import SimpleNamespace
+
+import matplotlib
+import numpy as np
+import pytest
+import torch
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+from traitlets.config import Config
+
+from coursekit import data
+from coursekit.checking import notebook, session
+from samples.work import Samples
+from tests.assignments.notebooks import COURSE
+
+ASSIGNMENTS = "knn", "metrics", "multiclass"
+DOUBT = "cannot vouch for the saved file"
+HELPER = "def cut(x, n):\n    return list(x.tensor_split(n))"
+HELPED = "def split_folds(x, num_folds):\n    return cut(x, num_folds)"
+
+
+class Notebook:
+    """A completed notebook, but for `answers`, in a new kernel."""
+
+    def __init__(self, assignment, **answers):
+        self.shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
+        for path in COURSE.released(assignment).glob("*.json"):
+            shutil.copy(path, ".")
+        cells = Samples(COURSE, assignment).completed(**answers)["cells"]
+        self.cells = {cell["id"]: cell for cell in cells if cell["cell_type"] == "code"}
+
+    def run(self, cell_id, source=None):
+        """What the cell shows. An error that would end Run All is raised."""
+        cell = self.cells.get(cell_id, {"metadata": {}})
+        with capture_output() as captured:
+            result = self.shell.run_cell(source or "".join(cell["source"]), True, cell_id=cell_id)
+        if "raises-exception" not in cell["metadata"].get("tags", ()):
+            result.raise_error()
+        return captured.stdout + "\n".join(o.data["text/plain"] for o in captured.outputs)
+
+    def run_all(self, but=()):
+        return {cell_id: self.run(cell_id) for cell_id in self.cells if cell_id not in but}
+
+
+@pytest.fixture(autouse=True)
+def kernel(tmp_path, monkeypatch):
+    matplotlib.use("agg")
+    monkeypatch.setattr("matplotlib.pyplot.show", lambda: matplotlib.pyplot.close("all"))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    monkeypatch.setenv("COURSEKIT_DATA", str(tmp_path / "no-data"))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython replaces it
+    # A busy machine is neither a slow answer nor a student's pause.
+    monkeypatch.setattr(notebook, "LIMIT_SECONDS", 999)
+    monkeypatch.setattr(session, "_LONGEST_PAUSE_SECONDS", 999)
+    with matplotlib.rc_context():
+        yield
+    InteractiveShell.clear_instance()
+
+
+@pytest.fixture
+def made_up_data(monkeypatch):
+    rng = np.random.default_rng(0)
+    images, labels = torch.tensor(rng.random((200, 3, 32, 32), np.float32)), torch.arange(200) % 10
+    cifar = data.Images(images, labels, images[:10], labels[:10])
+    mnist = data.Digits(rng.random((60, 784)), np.arange(60) % 10, None, None)
+    monkeypatch.setattr(data, "load_cifar10", lambda *_: cifar)
+    monkeypatch.setattr(data, "load_mnist", lambda: mnist)
+
+
+@pytest.fixture
+def made_up_digits(monkeypatch):
+    """Enough rows for `multiclass`, which holds out all after the first 50,000."""
+    digits = data.Digits(np.ones((50_010, 1)), np.arange(50_010) % 10, None, None)
+    return lambda: monkeypatch.setattr(data, "load_mnist", lambda: digits)
+
+
+def every_answer(assignment, body):
+    names = Samples(COURSE, assignment).right
+    return {name: f"def {name}(*args, **kwargs):\n    {body}" for name in names}
+
+
+@pytest.mark.parametrize(
+    "body", ["raise NotImplementedError()", "return 'nonsense'", "exit()", "return ("]
+)
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_with_data_every_experiment_waits(assignment, body, made_up_data, made_up_digits):
+    if assignment == "multiclass":
+        made_up_digits()
+    work = Notebook(assignment, **every_answer(assignment, body))
+    shown = work.run_all()
+    assert shown["summary"].startswith("0 of ")
+    waiting = [name for name, text in shown.items() if "This experiment waits for `" in text]
+    assert len(waiting) == {"knn": 6, "metrics": 4, "multiclass": 5}[assignment]
+
+
+def test_half_done_it_runs_what_it_can_and_names_what_is_missing(made_up_data):
+    stub = "def predict_labels(dists, y_train, k=1):\n    raise NotImplementedError()"
+    shown = Notebook("knn", predict_labels=stub).run_all(but=["timing"])
+    assert "waits" not in shown["matrix"] and "stopped" not in shown["matrix"]
+    assert "waits for `predict_labels` and `KnnClassifier`. Run it again" in shown["accuracy"]
+
+
+def test_an_answer_that_fails_only_on_real_data_stops_only_its_experiment(made_up_data):
+    fussy = HELPER + "\n" + HELPED.replace("return", "assert len(x) != 200\n    return")
+    shown = Notebook("knn", split_folds=fussy).run_all(but=["matrix", "timing", "regions"])
+    assert "stopped with `AssertionError`" in shown["table"]
+    assert "in `split_folds`, at line 4 of its cell, `assert len(x) != 200`" in shown["table"]
+    assert "needs `k_to_accuracies`" in shown["final"]
+    assert shown["summary"].startswith("8 of 8")
+
+
+def test_an_experiment_stops_an_answer_that_is_endless_only_there():
+    work = Notebook("metrics")
+    work.run("setup")
+    work.run("slow", "def slow():\n    while True: pass")
+    shown = work.run("trial", "with check.experiment(minutes=0.001):\n    slow()")
+    assert "stopped after 0.001 minutes" in shown and "in `slow`, at line 2" in shown
+
+
+def test_an_endless_answer_meets_the_limit_once_until_it_is_changed(monkeypatch):
+    endless = "def binary_confusion_matrix(a, b):\n    tries.append(1)\n    while spin(): pass"
+    work = Notebook("metrics", binary_confusion_matrix=endless)
+    work.run("own", "tries = []\ndef spin(): return True")
+    shown = {}
+    for cell_id in work.cells:
+        with monkeypatch.context() as patch:
+            if cell_id == "test-binary-confusion-matrix":
+                patch.setattr(notebook, "LIMIT_SECONDS", 1)
+            shown[cell_id] = work.run(cell_id)
+    assert "Stopped at the time limit" in shown["test-binary-confusion-matrix"]
+    assert "It uses `binary_confusion_matrix`, which was stopped" in shown["test-compute-f1"]
+    assert shown["summary"].startswith("7 of 11") and work.shell.user_ns["tries"] == [1]
+    work.run("own", "def spin(): return False")
+    assert "time limit" not in work.run("summary")
+
+
+def test_interrupt_ends_run_all_from_an_experiment():
+    work = Notebook("metrics")
+    work.run("setup")
+    with pytest.raises(KeyboardInterrupt):
+        work.run("trial", "with check.experiment():\n    raise KeyboardInterrupt")
+
+
+def test_nbgrader_runs_no_experiment(monkeypatch, made_up_data):
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+    work = Notebook("knn")
+    work.run_all()
+    assert "k_to_accuracies" not in work.shell.user_ns
+
+
+def test_a_clean_run_is_vouched_for_and_nothing_after_it_is():
+    work = Notebook("multiclass")
+    assert DOUBT not in work.run_all()["summary"]
+    assert DOUBT in work.run("summary")  # a cell may have been edited or deleted since
+
+
+def test_an_answer_edited_into_a_syntax_error_no_longer_passes():
+    work = Notebook("multiclass")
+    work.run_all(but=["summary"])
+    work.run("error-rates", "def error_rates(confusion):\n    return (")
+    shown = work.run("summary")
+    assert DOUBT in shown and "6 of 7" in shown
+    assert "`error_rates`: Its cell stopped with `SyntaxError`" in shown
+    work.run("error-rates")
+    assert "visible cases pass" in work.run("test-error-rates")
+
+
+def test_cells_run_out_of_order_are_not_vouched_for():
+    work = Notebook("multiclass")
+    work.run_all(but=["test-error-rates", "summary"])
+    work.run("test-error-rates")
+    assert "out of order" in work.run("summary")
+
+
+def test_cells_run_by_hand_are_not_vouched_for(monkeypatch):
+    work = Notebook("multiclass")
+    work.run_all(but=["summary"])
+    later = session.time.monotonic() + 1000
+    monkeypatch.setattr(session, "time", SimpleNamespace(monotonic=lambda: later))
+    assert "not all run in one go" in work.run("summary")
+
+
+def test_run_all_without_a_restart_is_not_vouched_for():
+    work = Notebook("multiclass")
+    work.run("start")
+    assert "more than once" in work.run_all()["summary"]
+
+
+@pytest.mark.parametrize(
+    ("cell_id", "missing"),
+    [("split_folds", "cut"), ("KnnClassifier", "compute_distances_no_loops")],
+)
+def test_after_a_restart_a_check_says_to_run_the_cells_above(cell_id, missing, tmp_path):
+    work = Notebook("knn", split_folds=HELPED)
+    saved = {"cells": [*work.cells.values(), {"cell_type": "code", "source": HELPER}]}
+    (tmp_path / "knn.ipynb").write_text(json.dumps(saved))
+    work.run("setup")
+    assert "Run the cells above" in work.run(f"test-{cell_id}")
+    work.run(f"answer-{cell_id}")
+    shown = work.run(f"test-{cell_id}")
+    assert f"`{missing}`, which is not defined yet" in shown and "Run the cells above" in shown
+    assert "spelling" not in shown
+
+
+@pytest.mark.parametrize(
+    ("libraries", "lines", "warned"),
+    [
+        (["torch"], "from scipy.special import comb\n{}comb(2, 1)", True),
+        (["torch"], "import scipy.special as sp\n{}sp.comb(2, 1)", True),
+        (["torch"], "{}import scipy", True),
+        (["torch"], "import scipy\n{}pass", False),
+        (["torch"], "{}import math, coursekit", False),
+        (["torch", "scipy"], "{}import scipy", False),
+        (None, "{}import scipy", False),
+    ],
+)
+def test_a_library_that_is_not_allowed_is_named(libraries, lines, warned, tmp_path):
+    answer = lines.format("def split_folds(x, n):\n    ") + "\n    return x.tensor_split(n)"
+    work = Notebook("knn", split_folds=answer)
+    checks = tmp_path / "knn.checks.json"
+    allowed = libraries and [*libraries, "matplotlib"]
+    checks.write_text(json.dumps(json.loads(checks.read_bytes()) | {"libraries": allowed}))
+    for cell_id in "start", "setup", "answer-split_folds":
+        work.run(cell_id)
+    assert ("`split_folds` uses `scipy`, which" in work.run("test-split_folds")) == warned
+    in_summary = libraries == ["torch"] and "scipy" in lines
+    assert ("does not allow" in work.run("summary")) == in_summary

@@ -1,0 +1,123 @@
+"""A notebook's first cell, in an empty folder. The server and Colab are the test's own."""
+
+import importlib.util
+import io
+import shutil
+import sys
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib.machinery import PathFinder
+from pathlib import Path
+from types import SimpleNamespace
+from zipfile import ZipFile
+
+import pytest
+
+from tests.assignments.notebooks import cells_of
+
+KIT = {"coursekit/__init__.py": "", "knn.checks.json": "{}", "knn.ipynb": "blank", "a.csv": "1"}
+UNPACKED = {"coursekit", "knn.checks.json", "a.csv"}
+
+
+def start_cell(assignment="knn"):
+    return next(cell for cell in cells_of(assignment) if cell.cell_type == "code")
+
+
+def start(address="{{kit address}}"):
+    exec(start_cell().source.replace("{{kit address}}", address), {})
+
+
+def zipped(files, top=""):
+    content = io.BytesIO()
+    with ZipFile(content, "w") as archive:
+        if top:
+            archive.mkdir(top)
+        for name, text in files.items():
+            archive.writestr(top + name, text)
+    return content.getvalue()
+
+
+def names():
+    return {path.name for path in Path().iterdir()}
+
+
+@pytest.fixture
+def runtime(tmp_path, monkeypatch):
+    """An empty folder, on a machine where the course is not installed."""
+    folder = tmp_path / "content"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr(importlib.util, "find_spec", partial(PathFinder.find_spec, path=[""]))
+    return folder
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    (tmp_path / "course-kit.zip").write_bytes(zipped(KIT))
+    (tmp_path / "login.html").write_text("<h1>Sign in</h1>")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+@pytest.fixture
+def uploads(monkeypatch):
+    """What the student will choose in Colab's dialog, each time that it opens."""
+    chosen = []
+    colab = SimpleNamespace(files=SimpleNamespace(upload=chosen.pop))
+    monkeypatch.setitem(sys.modules, "google", SimpleNamespace(colab=colab))
+    monkeypatch.setitem(sys.modules, "google.colab", colab)
+    return chosen
+
+
+def test_every_notebook_begins_with_it_and_the_grader_skips_it():
+    assert start_cell("knn") == start_cell("metrics") == start_cell("multiclass")
+    assert "experiment" in start_cell().metadata.tags
+
+
+def test_it_fetches_the_kit_once_and_again_in_a_new_runtime(runtime, site, capsys):
+    start(site + "course-kit.zip")
+    assert names() == UNPACKED
+    start(site + "missing.zip")
+    assert capsys.readouterr().out == "The kit is ready.\n" * 2
+    shutil.rmtree("coursekit")
+    start(site + "course-kit.zip")
+    assert Path("coursekit/__init__.py").exists()
+
+
+@pytest.mark.parametrize("top", ["", "course-kit/"])
+def test_a_zip_beside_the_notebook_is_used_and_overwrites_nothing(runtime, top):
+    Path("course-kit (1).zip").write_bytes(zipped(KIT, top))
+    Path("another.zip").write_bytes(zipped({"x.txt": ""}))
+    Path("broken.zip").write_bytes(b"PK")
+    for mine in "knn.ipynb", "a.csv":
+        Path(mine).write_text("my work")
+    start()
+    assert {name for name in names() if not name.endswith(".zip")} == {*UNPACKED, "knn.ipynb"}
+    assert Path("knn.ipynb").read_text() == Path("a.csv").read_text() == "my work"
+
+
+@pytest.mark.parametrize("page", [None, "missing.zip", "login.html"])
+def test_colab_asks_for_the_zip_when_there_is_no_other_way(runtime, site, uploads, page, capsys):
+    uploads.append({"kit.zip": zipped(KIT)})
+    start(site + page if page else "")
+    assert names() == UNPACKED
+    assert not page or page in capsys.readouterr().out
+
+
+def test_a_wrong_upload_changes_nothing_and_says_what_to_do(runtime, uploads):
+    uploads.append({"knn.ipynb": b"{}"})
+    with pytest.raises(FileNotFoundError, match="Put the kit's zip file in"):
+        start()
+    assert not names()
+
+
+def test_where_coursekit_is_installed_it_does_nothing(tmp_path, monkeypatch, site, capsys):
+    monkeypatch.chdir(tmp_path)
+    before = names()
+    start(site + "course-kit.zip")
+    assert names() == before and not capsys.readouterr().err  # the server logs every request
