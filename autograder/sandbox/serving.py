@@ -15,6 +15,7 @@ from autograder.sandbox.messages import READY, Code, Order, Reply, receive, send
 from coursekit.checking.cases import Crash
 from coursekit.checking.chance import seed_everything
 from coursekit.checking.running import crash_of, run, silence
+from coursekit.checking.watching import watching_threads
 
 _LAZY_HINTS = __future__.annotations.compiler_flag  # a hint may name what is not installed
 _decoder = msgspec.msgpack.Decoder(Order)
@@ -36,7 +37,8 @@ def carry_out(order: Order) -> Reply:
     module = sys.modules["__main__"] = ModuleType("__main__")  # where dataclasses look
     namespace = vars(module)
     namespace |= {name: references[name] for name in definitions.replaced}
-    errors = _define(definitions.student, namespace)
+    with watching_threads():  # a pool may be made at the top level
+        errors = _define(definitions.student, namespace)
     return Reply(tuple(run(namespace, r, order.rules) for r in order.requests), errors)
 
 

@@ -1,12 +1,14 @@
 """Seeing what an answer does as it runs: the functions that it calls, its loops, its memory."""
 
 import sys
+import threading
 import tracemalloc
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from fnmatch import fnmatchcase
 from functools import cache
+from itertools import accumulate
 from types import CodeType, FrameType
 from typing import Any
 
@@ -15,11 +17,11 @@ import numpy as np
 from coursekit.checking.inputs import is_tensor
 from coursekit.checking.places import is_students, loop_start, name_of, place_of
 from coursekit.checking.rules import BANNED_SHORTCUT, HUGE_TEMPORARY, PYTHON_LOOP, Rules
+from coursekit.checking.threads import following, is_students_call
 
 _LOOP_ITERATIONS = 5  # fewer may be a walk over a shape, which is no loop over the data
 _REPEATS = 30  # of one call: `map` and recursion are loops too
 _REPEATS_FOR_EACH_ROW = 10  # where a loop is allowed
-_DECORATORS = {"wrapper", "wrapped", "inner", "inner_f"}
 
 
 class Enough(BaseException):
@@ -31,7 +33,14 @@ def _is_banned(module: str, function: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatchcase(f"{module}.{function}", pattern) for pattern in patterns)
 
 
+def watching_threads() -> AbstractContextManager[None]:
+    """Threads started in this block report to whichever watcher is running at the time."""
+    return following(Watcher.in_a_thread)
+
+
 class Watcher:
+    _running: "Watcher | None" = None  # a pool's threads can outlive the call that started them
+
     def __init__(self, rules: Rules, inputs: list[Any], probe: bool) -> None:
         self.breaches: dict[str, str] = {}
         self._rules = rules
@@ -45,10 +54,17 @@ class Watcher:
         self._positions: dict[FrameType, int] = {}
         self._loops: set[tuple[CodeType, int]] = set()
         self._largest = 0
+        self._sees_torch = probe and any(map(is_tensor, self._arrays))
+        self._thread = 0
 
     def run(self, call: Callable[[], Any]) -> Any:
+        self._thread = threading.get_ident()
         with ExitStack() as hooks:
-            if self._probe and any(map(is_tensor, self._arrays)):
+            if self._rules != Rules():
+                hooks.callback(setattr, Watcher, "_running", Watcher._running)
+                Watcher._running = self
+                hooks.enter_context(watching_threads())
+            if self._sees_torch:
                 from coursekit.checking.torch_modes import Observed
 
                 hooks.enter_context(Observed(self._on_torch_call))
@@ -65,24 +81,49 @@ class Watcher:
             self._weigh(result)
         return result
 
+    @classmethod
+    @contextmanager
+    def in_a_thread(cls) -> Iterator[None]:
+        """Python's hooks and torch's hold for one thread, so each new one needs its own."""
+
+        def on_call(frame: FrameType, event: str, called: Any) -> None:
+            if (watcher := cls._running) and watcher._rules.banned:
+                watcher._on_call(frame, event, called)
+
+        def on_new_frame(frame: FrameType, event: str, _: Any) -> Any:
+            if (watcher := cls._running) and watcher._counts_loops and not watcher.breaches:
+                return watcher._on_new_frame(frame, event, None)
+            return None
+
+        def on_torch_call(function: Callable[..., Any], result_bytes: int) -> None:
+            if (watcher := cls._running) and watcher._sees_torch:
+                watcher._on_torch_call(function, result_bytes)
+
+        with ExitStack() as hooks:
+            if "torch" in sys.modules:
+                from coursekit.checking.torch_modes import Observed
+
+                hooks.enter_context(Observed(on_torch_call))
+            sys.settrace(on_new_frame)
+            sys.setprofile(on_call)
+            yield
+
     def _breach(self, rule: str, seen: str) -> None:
         self.breaches.setdefault(rule, seen)
-        if self._probe:
+        if self._probe and threading.get_ident() == self._thread:  # a pool would wait for ever
             raise Enough
 
     def _on_call(self, frame: FrameType, event: str, called: Any) -> None:
         if event == "call":
             module, name = frame.f_globals.get("__name__", ""), frame.f_code.co_name
-            if _is_banned(module, name, self._rules.banned):
-                caller = frame.f_back
-                while caller and caller.f_code.co_name in _DECORATORS and not _owned(caller):
-                    caller = caller.f_back
-                if caller and _owned(caller):  # what a library calls for itself is free
-                    self._shortcut(module, name)
-        elif event == "c_call" and _owned(frame):
-            module = called.__module__ or type(called.__self__).__module__
-            if _is_banned(module, called.__name__, self._rules.banned):
-                self._shortcut(module, called.__name__)
+            if _is_banned(module, name, self._rules.banned) and is_students_call(frame.f_back):
+                self._shortcut(*_as_written(frame))
+        elif event == "c_call":
+            module, name = called.__module__ or type(called.__self__).__module__, called.__name__
+            # A go-between that has the name in its own code, such as `max`, calls it for itself.
+            asked = _owned(frame) or name not in frame.f_code.co_names
+            if asked and _is_banned(module, name, self._rules.banned) and is_students_call(frame):
+                self._shortcut(module, name)
 
     def _shortcut(self, module: str, function: str) -> None:
         public = module.split("._")[0]
@@ -144,6 +185,22 @@ class Watcher:
                 f"On inputs of shape {shapes}, a temporary takes {ratio:.0f} times the memory "
                 "of the inputs and the result together."
             )
+
+
+def _as_written(frame: FrameType) -> tuple[str, str]:
+    """The module and name by which a student knows what runs: `Flatten`, not `__init__`."""
+    module, code = frame.f_globals["__name__"], frame.f_code
+    name, _, method = code.co_qualname.partition(".")
+    if method and code.co_varnames[:1] == ("self",):  # it may be inherited
+        package = module.partition(".")[0]
+        kinds = type(frame.f_locals["self"]).__mro__
+        kind = next((k for k in kinds if k.__module__.partition(".")[0] == package), None)
+        if kind:
+            module, name = kind.__module__, kind.__name__
+    thing = getattr(sys.modules.get(module), name, None)
+    homes = accumulate(module.split("."), "{}.{}".format)
+    home = next((h for h in homes if vars(sys.modules.get(h, sys)).get(name, h) is thing), module)
+    return home, name if not method or code.co_name.startswith("_") else f"{name}.{code.co_name}"
 
 
 def _owned(frame: FrameType) -> bool:

@@ -1,15 +1,52 @@
 """Rules are judged by what the code does, not by its text."""
 
+import re
 import textwrap
+import threading
 
 import pytest
-import torch
 
 from autograder.assignment.loading import load_assignment
 from autograder.checks.key import AnswerKey
 from autograder.marking.exercise import in_this_process, mark
+from autograder.sandbox.box import Options, Sandbox
+from autograder.sandbox.messages import Code, Definitions, Order
+from coursekit.checking.cases import Request
+from coursekit.checking.rules import Rules
+from coursekit.checking.running import run
 from tests.assignments.notebooks import COURSE, grading
 
+IMPORTS = """
+import _thread, queue, threading, torch
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.pool import ThreadPool
+from joblib import Parallel, delayed
+from sklearn.metrics import f1_score
+from sklearn.neighbors import KNeighborsClassifier as Knn
+
+def in_a_pool(f, *args):
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(f, *args).result()
+
+def in_an_old_pool(f, *args):
+    with ThreadPool(1) as pool:
+        return pool.apply(f, args)
+
+def in_a_bare_thread(f, *args):
+    results = queue.Queue()
+    _thread.start_new_thread(lambda: results.put(f(*args)), ())
+    return results.get()
+
+def in_a_threads_thread(f, *args):
+    return in_a_pool(in_a_pool, f, *args)
+
+def through_joblib(f, *args):
+    return Parallel(1)([delayed(f)(*args)])[0]
+
+def in_joblibs_threads(f, *args):
+    return Parallel(2, backend="threading")([delayed(f)(*args)])[0]
+"""
+ROUTES = re.findall(r"def (\w+)", IMPORTS)
 ROW = "d[i] = ((b - a[i]) ** 2).sum(1)"
 EXPANDED = "d = (a * a).sum(1)[:, None] - 2 * a @ b.T + (b * b).sum(1)"
 
@@ -22,8 +59,8 @@ def marked():
         name = f"compute_distances_{loops}"
         start = "a, b = x.flatten(1), y.flatten(1)\nd = a.new_zeros(len(a), len(b))"
         source = f"def {name}(x, y):\n" + textwrap.indent(f"{start}\n{body}\nreturn d", "    ")
-        namespace = {"torch": torch}
-        exec(compile(source, "<cell 1>", "exec"), namespace)
+        namespace = {}
+        exec(compile(f"{IMPORTS}\n{source}", "<cell 1>", "exec"), namespace)
         result = mark(keys[name], in_this_process(keys[name], namespace)).result
         return result.score / result.max_score, result.mistakes
 
@@ -91,3 +128,77 @@ def compute_distances_no_loops(x, y):{patch}
         right, wrong = grade(answer), grade(f"{answer} + 1")
     assert right.score == right.max_score  # so the patch itself does no harm
     assert wrong.score == 0
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_banned_call_is_seen_in_any_thread(marked, route):
+    start = threading.Thread.start
+    assert marked("no_loops", f"d = {route}(torch.cdist, a, b) ** 2") == (0, ["banned-shortcut"])
+    assert threading.Thread.start is start
+
+
+@pytest.mark.parametrize(
+    ("work", "share", "rules"),
+    [
+        (EXPANDED.removeprefix("d = "), 1, []),
+        ("torch.stack([((b - row) ** 2).sum(1) for row in a])", 0, ["python-loop"]),
+        ("((a[:, None] - b) ** 2).sum(2)", 0.5, ["huge-temporary"]),
+    ],
+)
+def test_work_in_a_thread_is_judged_like_any_other(marked, work, share, rules):
+    assert marked("no_loops", f"d = in_an_old_pool(lambda: {work})") == (share, rules)
+
+
+def breaches(code, banned):
+    namespace = {}
+    exec(compile(IMPORTS, "<cell 1>", "exec"), namespace)
+    outcome = run(namespace, Request(code, {}), Rules(banned=(banned,)))
+    assert outcome.crash is None
+    return list(outcome.breaches.values())
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_handing_a_banned_function_to_another_to_call_is_calling_it(route):
+    code = f"{route}(f1_score, [0, 1], [1, 1])"
+    told = "Your code calls `f1_score` from `sklearn.metrics`."
+    assert breaches(code, "sklearn.metrics.*") == [told]
+
+
+def test_what_a_library_calls_in_its_own_threads_is_free():
+    code = (
+        "knn = Knn(1, algorithm='brute', metric='cosine', n_jobs=2).fit([[0, 1], [1, 0]], [0, 1])\n"
+        "in_a_pool(knn.predict, [[0, 2], [2, 0]])"
+    )
+    assert breaches(code, "sklearn.metrics.*") == []
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_pool_may_use_a_banned_builtin_for_itself(route):
+    assert breaches(f"{route}(abs, -1)", "builtins.[ilm]*") == []  # isinstance, len, max
+    assert breaches(f"{route}(max, 1, 2)", "builtins.max")
+
+
+def test_a_pool_from_the_top_level_is_watched_in_every_call(tmp_path):
+    source = (
+        "import concurrent.futures, statistics\n"
+        "pool = concurrent.futures.ThreadPoolExecutor(1)\npool.submit(int).result()"
+    )
+    calls = [f"pool.submit(statistics.{name}, [1]).result()" for name in ("mean", "mode", "mean")]
+    requests = tuple(Request(call, {}) for call in calls)
+    rules = Rules(banned=("statistics.mean",))
+    with Sandbox(tmp_path, (), Options()) as sandbox:
+        reply = sandbox.run(Order(Definitions((Code(source, "<cell 1>", 1),)), requests, rules))
+    assert [bool(outcome.breaches) for outcome in reply.outcomes] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("code", "told"),
+    [
+        ("torch.nn.Flatten()", "`Flatten` from `torch.nn`"),
+        ("torch.nn.Sigmoid()", "`Sigmoid` from `torch.nn`"),  # its __init__ is inherited
+        ("class Mine(torch.nn.Module): pass\nMine()", "`Module` from `torch.nn`"),
+        ("torch.nn.functional.relu(torch.ones(1))", "`relu` from `torch.nn.functional`"),
+    ],
+)
+def test_a_breach_is_named_as_the_student_wrote_it(code, told):
+    assert breaches(code, "torch.nn.*") == [f"Your code calls {told}."]
