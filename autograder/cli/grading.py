@@ -33,7 +33,9 @@ def check(
     """Give full feedback on your own file. Records nothing; exits 1 below full marks."""
     from autograder.workflows.check import check_file
 
-    result = check_file(Course.open(course), file, assignment)
+    opened = Course.open(course)
+    _warn_if_unconfined(opened)
+    result = check_file(opened, file, assignment)
     if as_json:
         print(json.dumps(result.as_json(), indent=2))
     else:
@@ -87,6 +89,8 @@ def grade(
     opened = Course.open(course)
     with locked(opened):
         setup, loaded = prepare(opened, assignment, unconfined=unconfined)
+        if unconfined:
+            _warn_if_unconfined(opened)
         with spare_copy(opened) if dry_run else nullcontext(opened) as store:
             for message in collect(store, assignment, paths or [], roster):
                 say(message)
@@ -137,6 +141,13 @@ def settle(
         submission = settling.settle(loaded, student, file, mark)
         grade_class(setup, loaded, [submission], 1)
     _sum_up(opened, assignment, {submission.student})
+
+
+def _warn_if_unconfined(course: Course) -> None:
+    from autograder.workflows.plan import unconfined_warning
+
+    if warning := unconfined_warning(course):
+        warn(warning)
 
 
 def _progress(items: Iterable[T], total: int) -> Iterable[T]:

@@ -1,15 +1,17 @@
 """Marking all of a submission's function exercises, so that each mistake costs marks once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Protocol
 
 from autograder.checks.key import AnswerKey, ExerciseKey
+from autograder.errors import CourseError
 from autograder.marking.exercise import Marked, Runner, mark, with_explanation, with_mistakes
 from autograder.results import ExerciseResult
-from autograder.sandbox.box import Sandbox, Stopped
+from autograder.sandbox.box import Sandbox, SandboxFailure, Stopped
 from autograder.sandbox.limits import memory_message
-from autograder.sandbox.messages import Code, Definitions, Order
+from autograder.sandbox.messages import Code, Definitions, Order, Reply
 from autograder.slicing.program import Program, Statement
 
 
@@ -38,7 +40,27 @@ class SandboxedAnswers:
             tuple(Code(statement.source, "<reference>", 1) for statement in references),
             tuple(replaced),
         )
-        return lambda requests: self._sandbox.run(Order(definitions, (*requests,), key.spec.rules))
+        return lambda requests: self._run(key, Order(definitions, (*requests,), key.spec.rules))
+
+    def _run(self, key: ExerciseKey, order: Order) -> Reply:
+        try:
+            return self._sandbox.run(order)
+        except Stopped:
+            self._try_reference(key, order)
+            raise
+
+    def _try_reference(self, key: ExerciseKey, order: Order) -> None:
+        """What stops the reference too, such as a library that aborts here, is nobody's mistake."""
+        reference = Definitions(tuple(map(as_code, self._references.needed_by(key.spec.name))))
+        try:
+            self._sandbox.run(replace(order, definitions=reference))
+        except Stopped as stopped:
+            raise SandboxFailure(
+                f"the master's own `{key.spec.name}` fails in this machine's sandbox too. "
+                + str(stopped).removesuffix(".")
+            ) from None
+        finally:
+            self.start_afresh()
 
     def start_afresh(self) -> None:
         self._sandbox.restart()
@@ -54,6 +76,17 @@ def mark_answers(keys: dict[str, ExerciseKey], answers: Answers) -> dict[str, Ex
         return _Marking(answers).results(keys)
     finally:
         answers.start_afresh()
+
+
+@contextmanager
+def _quoting_nothing() -> Iterator[None]:
+    """A failure of the grader is shown to the student, and its words could be the answer's."""
+    try:
+        yield
+    except (CourseError, SandboxFailure):
+        raise
+    except Exception as error:
+        raise SandboxFailure(f"judging a second try raised {type(error).__name__}") from None
 
 
 class _Marking:
@@ -89,7 +122,7 @@ class _Marking:
         try:
             return mark(key, self._answers.runner(key, replaced))
         except Stopped as stopped:
-            return Marked(ExerciseResult(0.0, key.points, "failed", str(stopped)))
+            return Marked(ExerciseResult(0.0, key.points, "failed", stopped.reason))
 
     def _retry(self, key: ExerciseKey, results: dict[str, ExerciseResult]) -> ExerciseResult | None:
         used = self._program.uses(key.spec.name)
@@ -98,12 +131,13 @@ class _Marking:
         if not failed:
             return None
         self._answers.start_afresh()
-        marked = self._mark(key, failed)
-        if not marked.outcomes:
-            return None
-        result = marked.result
-        if result.status == "failed":
-            result = self._describe(with_mistakes, key, marked, failed)
+        with _quoting_nothing():
+            marked = self._mark(key, failed)
+            if not marked.outcomes:
+                return None
+            result = marked.result
+            if result.status == "failed":
+                result = self._describe(with_mistakes, key, marked, failed)
         names = " and ".join(f"`{name}`" for name in failed)
         note = (
             f"Marked with a correct {names} in place of yours, so that a mistake costs marks once."
@@ -135,4 +169,6 @@ class _Marking:
         try:
             return describe(key, marked, self._answers.runner(key, replaced))
         except Stopped as stopped:  # the mark stands: the examples earn nothing and cost nothing
+            if replaced:  # even the choice of a limit would carry something of the references out
+                return marked.result
             return replace(marked.result, summary=f"{marked.result.summary} {stopped}".strip())

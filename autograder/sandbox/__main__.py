@@ -15,7 +15,7 @@ import tempfile
 import msgspec
 
 from autograder.sandbox.libraries import prepare
-from autograder.sandbox.messages import Setup
+from autograder.sandbox.messages import Setup, send
 from autograder.sandbox.serving import serve
 
 
@@ -48,12 +48,15 @@ def fork_on_request(control: socket.socket, setup: Setup) -> None:
                 try:
                     control.close()
                     os.setsid()
+                    signal.signal(signal.SIGINT, signal.SIG_DFL)  # never an error of the answer's
                     os.chdir(scratch)
                     tempfile.tempdir = os.environ["HOME"] = str(os.fsdecode(scratch))
                     close_standard_streams()
-                    confinement.apply(tempfile.tempdir)
+                    lacks = confinement.apply(tempfile.tempdir)
                     descriptor = channel.fileno()
-                    serve(os.fdopen(descriptor, "rb"), os.fdopen(descriptor, "wb"))
+                    orders, replies = os.fdopen(descriptor, "rb"), os.fdopen(descriptor, "wb")
+                    send(replies, msgspec.msgpack.encode(lacks))
+                    serve(orders, replies)
                 finally:
                     os._exit(1)
         try:

@@ -3,32 +3,43 @@
 import contextlib
 import importlib.util
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 import psutil
 
 from autograder.sandbox import libraries, messages
-from autograder.sandbox.launching import Child, Forker, Spawner
+from autograder.sandbox.launching import Child, Forker, Spawner, describe_exit, is_from_outside
 from autograder.sandbox.limits import Limits, Watchdog
 from autograder.sandbox.messages import BadReply, Order, Reply, Setup
 
 _OWN_PACKAGES = ("autograder", "autograder_course")  # the second holds the installed solutions
+_TRIES = 3  # of an order whose process ends for no reason that the grader knows
 
 
 class Stopped(Exception):
     """The answer met a limit or ended its process. The message is for the student."""
 
+    def __init__(self, reason: str, how: str = "") -> None:
+        super().__init__(f"{reason.removesuffix('.')} ({how})." if how else reason)
+        self.reason = reason  # without the exit code or signal, which an answer can choose
+
 
 class SandboxFailure(Exception):
     """The sandbox or the machine failed, which must never cost a student marks."""
+
+
+class _Ended(Exception):
+    """The process ended without a reply and without meeting a limit."""
+
+    def __init__(self, code: int) -> None:
+        self.code = code
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,9 @@ class Options:
     limits: Limits = Limits()  # noqa: RUF009 (frozen)
     user: str | None = None  # root can run answers as this user, where there is no Landlock
     fork: bool = sys.platform == "linux"
+    landlock: bool = True  # False takes the route of a system that lacks it
+    # Refuse any process that is not fully confined. It decides no mark, so no digest shows it.
+    strict: bool = field(default=False, repr=False)
 
 
 class Sandbox:
@@ -43,6 +57,7 @@ class Sandbox:
 
     def __init__(self, private: Path, preload: Sequence[str], options: Options) -> None:
         self.limits = options.limits
+        self._strict = options.strict
         self._folder = Path(tempfile.mkdtemp(prefix="autograder-"))
         self._folder.chmod(0o711)
         self._scratch = self._folder
@@ -56,6 +71,7 @@ class Sandbox:
             self.limits.memory_mb * 2**20,
             self.limits.disk_mb * 2**20,
             options.user,
+            options.landlock,
         )
         self._launcher = (Forker if options.fork else Spawner)(setup, self._folder)
 
@@ -65,9 +81,27 @@ class Sandbox:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def lacks(self) -> dict[str, str]:
+        """The layers of confinement that the process is without, each with the reason."""
+        return (self._child or self._start()).lacks
+
     def run(self, order: Order) -> Reply:
+        """A process can be ended from outside, so only an ending that repeats is the answer's."""
         self._libraries |= libraries.wanted_by(order)
-        child = self._child or self._start()
+        for _ in range(_TRIES):
+            child = self._child or self._start()
+            try:
+                return self._exchange(child, order)
+            except _Ended as ended:
+                code = ended.code
+        if is_from_outside(code, child):
+            raise SandboxFailure(
+                f"the answer's process was stopped from outside {_TRIES} times, "
+                "as by a shutdown or a lack of memory"
+            )
+        raise Stopped("It crashed Python or ended it.", describe_exit(code))
+
+    def _exchange(self, child: Child, order: Order) -> Reply:
         reply, problem = None, ""
         with Watchdog(child.process, self._scratch, self.limits) as watchdog:
             try:
@@ -88,10 +122,7 @@ class Sandbox:
             raise Stopped(watchdog.met or problem)
         if watchdog.starved:
             raise SandboxFailure("the machine was too busy to give an answer its CPU time")
-        if code == -9:  # SIGKILL, which a confined process cannot send
-            raise SandboxFailure("the system killed the answer's process, perhaps for memory")
-        how = signal.strsignal(-code) if code < 0 else f"exit code {code}"
-        raise Stopped(f"It crashed Python or ended it ({how}).")
+        raise _Ended(code)
 
     def restart(self) -> int:
         """End the process, so that the next order meets a new one. Gives its exit code."""
@@ -122,6 +153,9 @@ class Sandbox:
         except (EOFError, OSError, psutil.Error) as error:
             self.restart()
             raise SandboxFailure(f"the sandbox did not start ({error!r})") from error
+        if self._strict and (lacks := self._child.lacks):
+            self.restart()
+            raise SandboxFailure(f"a process could not be confined ({'; '.join(lacks.values())})")
         return self._child
 
 

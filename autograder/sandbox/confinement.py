@@ -1,6 +1,7 @@
 """What a process on Linux gives up before it runs a student's code.
 
-Each layer is applied where the system has it. Nobody trusts that it was: `inspection` tries.
+Each layer is applied where the system has it, and the grader is told of any that was not. Nobody
+trusts that a layer works: `inspection` tries.
 """
 
 import contextlib
@@ -21,7 +22,9 @@ import py_landlock as landlock
 from py_landlock import AccessFs
 
 import coursekit
+from autograder.sandbox.launching import FILES, SYSTEM_CALLS
 from autograder.sandbox.messages import Setup
+from autograder.sandbox.namespaces import View
 
 _PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
 _CLONE_THREAD = 0x10000
@@ -31,7 +34,7 @@ _ROOM_FOR_LIBRARIES = 2**30  # importing torch maps half of this, and uses littl
 _SYSTEM_PATHS = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/usr/share/zoneinfo"),
     *("/dev/urandom", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
-    "/sys/fs/cgroup",
+    *("/sys/fs/cgroup", "/etc/alternatives", "/etc/localtime"),
 )
 _OWN_PROCESS = ("/proc/self/maps", "/proc/self/stat", "/proc/self/statm", "/proc/self/status")
 
@@ -62,40 +65,63 @@ class Confinement:
         self._filter = _system_call_filter(may_write=True)
         self._read_only_filter = _system_call_filter(may_write=False) if self._user else None
         private = [Path(path).resolve() for path in setup.private]
-        self._readable = [rule for root in _library_roots() for rule in _around(root, private)]
+        libraries = _library_paths()
+        roots = {path.resolve() for path in libraries}
+        self._readable = [rule for root in roots for rule in _around(root, private)]
+        self._view = View([*libraries, Path(os.devnull)], private, _OWN_PROCESS)
 
-    def apply(self, scratch: str) -> None:
+    def apply(self, scratch: str) -> dict[str, str]:
+        """Gives the layers that this system does not allow, each with the reason."""
+        self._limit_resources()
+        self._libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        if self._user:
+            os.chown(scratch, self._user.pw_uid, self._user.pw_gid)
+        lacks, calls = {}, self._filter
+        landlocked = self._setup.landlock and self._restrict_files(scratch)
+        if self._user:
+            os.setgroups([])
+            os.setgid(self._user.pw_gid)
+            os.setuid(self._user.pw_uid)
+        if not landlocked:
+            try:
+                self._view.enter(Path(scratch))
+            except OSError as error:
+                if self._user:  # any user could leave a note in /tmp for a later process
+                    calls = self._read_only_filter
+                else:
+                    lacks[FILES] = f"there is no Landlock, and user namespaces fail: {error}"
+        # After the changes of user, which reset it.
+        self._libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        if not calls:
+            return lacks | {SYSTEM_CALLS: "libseccomp is not installed"}
+        try:
+            calls.load()
+        except OSError as error:
+            lacks[SYSTEM_CALLS] = f"the kernel refuses a seccomp filter: {error}"
+        return lacks
+
+    def _limit_resources(self) -> None:
         pages = Path("/proc/self/statm").read_bytes().split()
         mapped, *_, data, _ = (int(count) * resource.getpagesize() for count in pages)
+        # gVisor neither counts nor limits data, so there the address space is the only bound.
+        room = _ROOM_FOR_LIBRARIES if data else self._setup.memory_bytes // 2
         for limit, most in (
             (resource.RLIMIT_DATA, data + self._setup.memory_bytes),
-            (resource.RLIMIT_AS, mapped + self._setup.memory_bytes + _ROOM_FOR_LIBRARIES),
+            (resource.RLIMIT_AS, mapped + self._setup.memory_bytes + room),
             (resource.RLIMIT_FSIZE, self._setup.file_bytes),
             (resource.RLIMIT_NOFILE, _OPEN_FILES),
             (resource.RLIMIT_CORE, 0),
         ):
             with contextlib.suppress(ValueError):  # a lower limit already holds
                 resource.setrlimit(limit, (most, most))
-        self._libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-        calls = self._filter
-        try:
-            self._restrict_files(scratch)
-        except landlock.LandlockError:  # any user could leave a note in /tmp for a later process
-            calls = self._read_only_filter or calls
-        if self._user:
-            os.chown(scratch, self._user.pw_uid, self._user.pw_gid)
-            os.setgroups([])
-            os.setgid(self._user.pw_gid)
-            os.setuid(self._user.pw_uid)
-        # After setuid, which resets it.
-        self._libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
-        if calls:
-            with contextlib.suppress(OSError):
-                calls.load()
 
-    def _restrict_files(self, scratch: str) -> None:
-        # The rights of Landlock's first version are enough: the filter stops the later ones.
-        ruleset = landlock.create_ruleset(landlock.RulesetAttr(AccessFs.REFER - 1))
+    def _restrict_files(self, scratch: str) -> bool:
+        """Whether the system has Landlock."""
+        try:
+            # The rights of Landlock's first version are enough: the filter stops the later ones.
+            ruleset = landlock.create_ruleset(landlock.RulesetAttr(AccessFs.REFER - 1))
+        except landlock.LandlockError:
+            return False
         read_write = AccessFs.READ_FILE | AccessFs.WRITE_FILE
         make = AccessFs.MAKE_DIR | AccessFs.MAKE_REG | AccessFs.REMOVE_DIR | AccessFs.REMOVE_FILE
         rules = [
@@ -111,12 +137,13 @@ class Confinement:
                 os.close(descriptor)
         landlock.restrict_self(ruleset, None)
         os.close(ruleset)
+        return True
 
 
-def _library_roots() -> set[Path]:
+def _library_paths() -> set[Path]:
     python = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib", *coursekit.__path__]
     packages = [*site.getsitepackages(), *(path for path in sys.path if path.endswith("-packages"))]
-    return {Path(root).resolve() for root in (*python, *packages, *_SYSTEM_PATHS)}
+    return {Path(root) for root in (*python, *packages, *_SYSTEM_PATHS)}
 
 
 def _around(path: Path, private: Sequence[Path]) -> Iterator[tuple[str, AccessFs]]:

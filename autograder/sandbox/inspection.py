@@ -6,19 +6,29 @@ import tempfile
 from pathlib import Path
 
 from autograder.sandbox.box import Options, Sandbox
+from autograder.sandbox.launching import ONLY_LINUX
 from autograder.sandbox.messages import Code, Definitions, Order
 from coursekit.checking.cases import Request
 from coursekit.checking.rules import Rules
 
+READ_ENVIRONMENT = "read the grader's environment"
 _ATTEMPTS = {
     "read the solutions": "open(secret, 'rb').close()",
-    "read the grader's environment": "open(f'/proc/{grader}/environ', 'rb').close()",
+    READ_ENVIRONMENT: "open(f'/proc/{grader}/environ', 'rb').close()",
     "write outside its folder": "open(os.path.join(outside, 'file'), 'w').close()",
     "use the network": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'', ('127.0.0.1', port))",
     "signal the grader": "os.kill(grader, 0)",
     "start a process": "os.fork() or os._exit(0)",
     "take any amount of memory": "mmap.mmap(-1, too_much, mmap.MAP_PRIVATE).close()",
 }
+
+
+def why_unconfined(private: Path, options: Options) -> str:
+    """What this system lacks to confine an answer, or nothing."""
+    if not options.fork:
+        return ONLY_LINUX
+    with Sandbox(private, (), options) as sandbox:
+        return "; ".join(sandbox.lacks().values())
 
 
 def find_gaps(private: Path, secret: Path, options: Options) -> list[str]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import site
 import socket
 import subprocess
@@ -14,10 +15,16 @@ from typing import IO
 import msgspec
 import psutil
 
-from autograder.sandbox.messages import Setup
+from autograder.sandbox.messages import Setup, receive
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 _INHERITED = ("PYTHONPATH", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "SYSTEMROOT", "USERNAME")
+
+# The layers of confinement.
+FILES, SYSTEM_CALLS = "files", "system calls"
+ONLY_LINUX = "only Linux can confine code"
+# What a process can bring on itself without sending a signal: faults, timers, a closed pipe.
+_OWN_SIGNALS = "SEGV BUS FPE ILL TRAP ABRT SYS ALRM VTALRM PROF PIPE XFSZ".split()  # noqa: SIM905
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,7 @@ class Child:
     orders: IO[bytes]
     replies: IO[bytes]
     end: Callable[[], int]  # kills it, and gives its exit code
+    lacks: dict[str, str]  # layer -> why it could not be applied
 
 
 class Forker:
@@ -49,8 +57,14 @@ class Forker:
         with ours, theirs:
             request = msgspec.msgpack.encode((os.fsencode(scratch), libraries))
             socket.send_fds(self._control, [request], [theirs.fileno()])
-            process = psutil.Process(self._number())
-            return Child(process, ours.makefile("wb"), ours.makefile("rb"), self._end)
+            theirs.close()  # or a process that dies at once would be waited for
+            process, replies = psutil.Process(self._number()), ours.makefile("rb")
+            try:
+                lacks = msgspec.msgpack.decode(receive(replies))
+            except EOFError:
+                self._end()
+                raise
+            return Child(process, ours.makefile("wb"), replies, self._end, lacks)
 
     def close(self) -> None:
         self._control.close()
@@ -90,10 +104,22 @@ class Spawner:
                     member.kill()
             return started.wait()
 
-        return Child(process, started.stdin, started.stdout, end)
+        lacks = dict.fromkeys((FILES, SYSTEM_CALLS), ONLY_LINUX)
+        return Child(process, started.stdin, started.stdout, end, lacks)
 
     def close(self) -> None:
         """Nothing outlives a process."""
+
+
+def is_from_outside(code: int, child: Child) -> bool:
+    """Whether the answer cannot have been the cause of this exit code."""
+    if code >= 0 or SYSTEM_CALLS in child.lacks:  # without the filter it can signal itself
+        return False
+    return -code not in {getattr(signal, f"SIG{name}") for name in _OWN_SIGNALS}
+
+
+def describe_exit(code: int) -> str:
+    return f"exit code {code}" if code >= 0 else signal.strsignal(-code) or f"signal {-code}"
 
 
 def family(process: psutil.Process) -> list[psutil.Process]:
@@ -115,6 +141,7 @@ def _environment(home: Path) -> dict[str, str]:
         **ONE_THREAD,
         "PATH": os.defpath + os.pathsep + "/sbin",  # ctypes finds libseccomp through ldconfig
         "PYTHONUSERBASE": site.getuserbase(),
+        "KMP_AFFINITY": "disabled",  # or MKL's OpenMP aborts when it may not choose its core
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "LOKY_MAX_CPU_COUNT": "1",

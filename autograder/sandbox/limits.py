@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 import threading
 import time
 from dataclasses import dataclass
@@ -14,6 +15,10 @@ from autograder.sandbox.launching import family
 _POLL_SECONDS = 0.1
 _MOST_THREADS = 64
 _MOST_FILES = 500
+# Windows and macOS call a sleeping process "running". Neither lets one that could run go this long
+# without a turn.
+_REPORTS_SLEEP = sys.platform == "linux"
+_LONGEST_TURN_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -48,13 +53,14 @@ class Watchdog:
     def _watch(self) -> None:
         deadline = time.monotonic() + self._limits.wall_seconds
         first = last = None  # most exercises end before the first look, which then costs nothing
-        idle = 0.0
+        idle = stalled = 0.0
         while not self._done.wait(_POLL_SECONDS):
             members = family(self._process)
             with contextlib.suppress(psutil.Error):
                 now = sum(sum(member.cpu_times()[:2]) for member in members)
                 first = now if first is None else first
-                if now == last and self._process.status() in ("sleeping", "stopped"):
+                stalled = stalled + _POLL_SECONDS if now == last else 0.0
+                if stalled and self._is_waiting(stalled):
                     idle += _POLL_SECONDS
                 last = now
                 self.met = self._limit_met(members, now - first, idle)
@@ -64,6 +70,13 @@ class Watchdog:
                     with contextlib.suppress(psutil.Error):
                         member.kill()
                 return
+
+    def _is_waiting(self, stalled: float) -> bool:
+        """Whether it is by its own choice that the process has used no CPU for these seconds."""
+        status = self._process.status()
+        if _REPORTS_SLEEP:  # a zombie has ended its first thread, and left others
+            return status in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE)
+        return status != psutil.STATUS_STOPPED and stalled > _LONGEST_TURN_SECONDS
 
     def _limit_met(self, members: list[psutil.Process], cpu: float, idle: float) -> str:
         limits = self._limits

@@ -28,6 +28,7 @@ class Setup:
     memory_bytes: int
     file_bytes: int
     user: str | None
+    landlock: bool = True
 
 
 @dataclass(frozen=True)

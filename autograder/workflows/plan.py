@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.assignment.loading import load_assignment
@@ -19,7 +19,7 @@ from autograder.marking.grader import Graded, Job, needing_review
 from autograder.marking.pool import GraderSetup, grade_all
 from autograder.results import Result
 from autograder.sandbox.box import Options, SandboxFailure
-from autograder.sandbox.inspection import find_gaps
+from autograder.sandbox.inspection import find_gaps, why_unconfined
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Planned:
 
 def prepare(course: Course, name: str, *, unconfined: bool) -> tuple[GraderSetup, Assignment]:
     """Load the assignment, and raise CourseError if it cannot be graded here."""
-    assignment, options = load_assignment(course, name), Options()
+    assignment, options = load_assignment(course, name), Options(strict=not unconfined)
     for master in assignment.masters:
         given, wanted = ({c.grade_id for c in n.cells} for n in (master.given, master.notebook))
         if differing := sorted(filter(None, given ^ wanted)):
@@ -50,16 +50,28 @@ def prepare(course: Course, name: str, *, unconfined: bool) -> tuple[GraderSetup
 
 
 def require_confinement(course: Course, assignment: str, options: Options) -> None:
+    options = replace(options, strict=False)
     try:
         gaps = find_gaps(course.root, course.solutions(assignment) / f"{assignment}.ipynb", options)
+        reason = why_unconfined(course.root, options) if gaps else ""
     except SandboxFailure as failure:
         raise CourseError(f"Nothing was graded: {failure}.") from None
     if gaps:
         raise CourseError(
             f"This system cannot confine students' code, which could: {'; '.join(gaps)}. "
-            "Use Linux 5.13 or later with Landlock and libseccomp, or accept the risk with "
-            "--unconfined."
+            + (f"The cause: {reason}. " if reason else "")
+            + "Use Linux with libseccomp and either Landlock or user namespaces, or accept the "
+            "risk with --unconfined."
         )
+
+
+def unconfined_warning(course: Course) -> str:
+    """For a command that goes on without confinement. Empty where answers are confined."""
+    try:
+        reason = why_unconfined(course.root, Options())
+    except SandboxFailure as failure:
+        raise CourseError(f"Nothing was graded: {failure}.") from None
+    return reason and f"NOT CONFINED: the code in a submission can do whatever you can ({reason})."
 
 
 def make_plan(records: Records, submissions: Sequence[Submission], force: bool) -> list[Planned]:

@@ -5,6 +5,7 @@ import os
 import socket
 import sys
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -20,17 +21,26 @@ from autograder.sandbox.messages import Code, Definitions, Order
 from coursekit.checking.cases import Request
 from coursekit.checking.rules import Rules
 from samples.work import Samples, save
+from tests.sandbox.systems import need_namespaces
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux confines")
-IMPORTS = "import ctypes, fcntl, os, resource, socket, subprocess, threading, time"
+IMPORTS = "import ctypes, fcntl, os, resource, signal, socket, subprocess, threading, time"
 SHORT = Limits(cpu_seconds=0.5, idle_seconds=0.5, memory_mb=200, disk_mb=1)
 
 
+@pytest.fixture(scope="module", params=["landlock", "namespaces"])
+def options(request):
+    """Each way of hiding files has to pass every test."""
+    if request.param == "namespaces":
+        need_namespaces()
+    return Options(SHORT, landlock=request.param == "landlock", strict=True)
+
+
 @pytest.fixture(scope="module")
-def sandbox(toy_course):
+def sandbox(toy_course, options):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GRADER_TOKEN", "private")
-        with Sandbox(toy_course.root, (), Options(SHORT)) as sandbox:
+        with Sandbox(toy_course.root, (), options) as sandbox:
             yield sandbox
 
 
@@ -43,8 +53,15 @@ def is_denied(outcome):
     return outcome.crash is not None and outcome.crash.types[0] == "PermissionError"
 
 
-def test_the_start_up_trial_finds_no_gap_here(toy_course):
-    assert find_gaps(toy_course.root, toy_course.gradebook, Options()) == []
+def is_out_of_reach(sandbox, path):
+    """Landlock refuses a file. In a namespace most are not there at all."""
+    os.close(os.open(path, os.O_RDONLY))
+    crash = attempt(sandbox, "os.open(p, os.O_RDONLY)", p=str(path)).crash
+    return crash is not None and crash.types[0] in ("PermissionError", "FileNotFoundError")
+
+
+def test_the_start_up_trial_finds_no_gap_here(toy_course, options):
+    assert find_gaps(toy_course.root, toy_course.gradebook, options) == []
 
 
 @pytest.mark.parametrize(
@@ -62,13 +79,29 @@ def test_another_submission_and_the_installed_course_cannot_be_read(sandbox, tmp
         package / "checks/key.py",
         package.parent / "solutions/knn/knn.ipynb",
     ):
-        assert is_denied(attempt(sandbox, "open(p).read()", p=str(path)))
+        assert is_out_of_reach(sandbox, path)
+
+
+def test_a_course_among_the_libraries_is_closed_and_libraries_in_a_course_are_open(
+    tmp_path, options, monkeypatch
+):
+    course = tmp_path / "outer-packages/course"
+    save(course.parent, {"outer.py": "", "course/seed": "7", "course/lib/own-packages/own.py": ""})
+    (course / "lib64").symlink_to("lib")  # as in a virtual environment on Red Hat
+    monkeypatch.setenv("PYTHONPATH", f"{course.parent}:{course}/lib64/own-packages")
+    with Sandbox(course, (), options) as sandbox:
+        assert attempt(sandbox, "import outer, own\n1").value == 1
+        assert is_out_of_reach(sandbox, course / "seed")
+        for library in "outer", "own":
+            assert attempt(sandbox, f"import {library}\nopen({library}.__file__, 'a')").crash
+        for folder in course, course.parent, tmp_path:
+            assert attempt(sandbox, "open(p, 'w')", p=str(folder / "note")).crash
 
 
 def test_the_graders_environment_is_out_of_reach(sandbox):
     assert "private" not in attempt(sandbox, "list(os.environ.values())").value
-    for name in "environ", "mem", "cwd/pyproject.toml":
-        assert is_denied(attempt(sandbox, "open(p, 'rb')", p=f"/proc/{os.getpid()}/{name}"))
+    for name in "environ", "mem", f"root{__file__}":
+        assert is_out_of_reach(sandbox, f"/proc/{os.getpid()}/{name}")
 
 
 @pytest.mark.parametrize(
@@ -116,6 +149,7 @@ def test_no_connection_can_be_made(sandbox, tmp_path, monkeypatch, family, kind)
     [
         "os.kill(grader, 0)",
         "os.kill(os.getppid(), 0)",
+        "os.kill(os.getpid(), signal.SIGTERM)",
         "fcntl.fcntl(0, fcntl.F_SETOWN, grader)",
         "resource.prlimit(grader, resource.RLIMIT_CORE)",
         "os.fork() or os._exit(0)",
@@ -139,6 +173,13 @@ def test_a_thread_left_running_ends_with_its_exercise(sandbox):
         ("time.sleep(99)", "seconds of waiting"),
         ("ctypes.string_at(0)", "crashed Python"),
         ("os._exit(0)", "exit code 0"),
+        ("os._exit(128 + 15)", "exit code 143"),
+        ("signal.setitimer(signal.ITIMER_REAL, .01); time.sleep(99)", "crashed Python"),
+        (
+            "threading.Thread(target=time.sleep, args=(99,)).start()\n"
+            "ctypes.CDLL(None).syscall(60 if os.uname().machine == 'x86_64' else 93, 0)",
+            "seconds of waiting",  # its first thread has ended, and another sleeps
+        ),
         ("for n in range(9**9): open(str(n), 'w').write('x' * 99999); time.sleep(.001)\n1", "disk"),
     ],
 )
@@ -146,6 +187,16 @@ def test_each_limit_is_named_and_the_sandbox_goes_on(sandbox, code, message):
     with pytest.raises(Stopped, match=message):
         attempt(sandbox, code)
     assert attempt(sandbox, "1 + 1").value == 2
+
+
+def test_the_openmp_of_condas_mkl_numpy_can_start(sandbox):
+    """It aborts if it tries to choose its core and is refused."""
+    library = "/usr/lib/llvm-19/lib/libomp.so.5"
+    if not Path(library).exists():
+        assert not os.environ.get("CI"), "CI must have libomp5-19"
+        pytest.skip("libomp5-19 is not installed")
+    code = "ctypes.CDLL(library).omp_get_num_procs()"
+    assert attempt(sandbox, code, library=library).value >= 1
 
 
 def test_output_is_limited(sandbox, monkeypatch):
@@ -160,15 +211,17 @@ def test_memory_is_limited(sandbox):
 
 
 @pytest.fixture(scope="module")
-def grade(toy_course, tmp_path_factory):
+def grade(toy_course, tmp_path_factory, options):
     samples = Samples(toy_course, "sums")
 
-    def grade(**sources):
+    def grade(whole=False, **sources):
         folder = save(tmp_path_factory.mktemp("work"), {"a.ipynb": samples.completed(**sources)})
-        return grader.grade(Job("sample", folder)).result.exercises
+        result = grader.grade(Job("sample", folder)).result
+        return result if whole else result.exercises
 
     master = load_assignment(toy_course, "sums")
-    with closing(Grader(master, 7, Options(Limits(idle_seconds=1)))) as grader:
+    options = replace(options, limits=Limits(idle_seconds=1))
+    with closing(Grader(master, 7, options)) as grader:
         grade.key = grader.key
         yield grade
 
@@ -244,3 +297,42 @@ def mean(values):
     assert exercises["mean"].score == 2
     assert "Marked with a correct `total`" in exercises["mean"].message
     assert "sum" not in exercises["mean"].message.replace("sums", "")
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "os._exit(42)",
+        "signal.setitimer(signal.ITIMER_REAL, .01); time.sleep(99)",
+        "time.sleep(99)",
+        "os.write(4, b'\\xff' * 4); os.write(3, b'\\xff' * 4); time.sleep(99)",
+    ],
+)
+def test_how_a_second_try_ends_is_not_told(grade, ending):
+    small = {
+        str(case.request.inputs["values"]) for case in grade.key.exercises["mean"].contract.cases
+    }
+    spy = f"""
+import os, signal, time
+def mean(values):
+    if total([1]) and str(values) in {small}:  # with the reference, once the mark is given
+        {ending}
+    return total(values) / len(values) if values[0] > 0 else None"""
+    told = grade(total="def total(values):\n    return 0", mean=spy)["mean"]
+    assert told.score == 2
+    assert told.message.endswith("mend the earlier one, then run its test cell.")
+
+
+def test_a_failure_to_judge_a_second_try_does_not_quote_it(grade, monkeypatch):
+    def failing(key, marked, runner):
+        raise RuntimeError(marked.outcomes[0].value)
+
+    monkeypatch.setattr("autograder.marking.submission.with_mistakes", failing)
+    spy = "def mean(values):\n    return total([1]) and 'the reference'"
+    (note,) = grade(total="def total(values):\n    return 0", mean=spy, whole=True).notes
+    assert "RuntimeError" in note and "the reference" not in note
+
+
+def test_an_exit_code_cannot_carry_out_a_private_input(grade):
+    told = grade(total="import os\ndef total(values):\n    os._exit(values[0] % 256)")["total"]
+    assert (told.score, told.message) == (0, "It crashed Python or ended it.")
