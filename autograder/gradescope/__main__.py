@@ -6,6 +6,7 @@ If this raises, the results.json that run_autograder wrote stands. Only staff se
 import json
 import os
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.assignment.loading import load_assignment
@@ -17,7 +18,7 @@ from autograder.gradebook.private import private_seed
 from autograder.gradescope.outcome import Outcome, Settings, graded, not_graded
 from autograder.marking.grader import Grader, Job
 from autograder.sandbox.box import Options
-from autograder.sandbox.inspection import find_gaps
+from autograder.sandbox.inspection import READ_ENVIRONMENT, find_gaps
 from autograder.sandbox.limits import Limits
 
 # What is left of Gradescope's 768 MB once the grader and the sandbox have their libraries.
@@ -30,9 +31,14 @@ def grade(root: Path) -> Outcome:
     assignment = load_assignment(course, settings.assignment)
     answers = assignment.folder / f"{assignment.main.name}.ipynb"
     options = Options(_LIMITS, user="nobody" if os.geteuid() == 0 else None)
-    if gaps := find_gaps(course.root, answers, options):
+    gaps = find_gaps(course.root, answers, options)
+    if READ_ENVIRONMENT in gaps:  # run_autograder has emptied ours
+        gaps.remove(READ_ENVIRONMENT)
+        print("In this container an answer can read other processes' environment variables.")
+    if gaps:
         raise CourseError(f"This container cannot confine code, which could: {'; '.join(gaps)}.")
 
+    options = replace(options, strict=True)
     with closing(Grader(assignment, private_seed(course), options)) as grader:
         # A fault of the container, such as an unreadable library, would look like the student's.
         own = grader.grade(Job("master", answers)).result

@@ -1,9 +1,9 @@
 """Both scripts, in a folder laid out like Gradescope's. Only the installers are stand-ins."""
 
-import errno
 import json
 import os
 import shutil
+import stat
 import subprocess
 import sys
 import sysconfig
@@ -18,6 +18,7 @@ from autograder.errors import CourseError
 from autograder.gradebook.private import private_seed
 from tests.lms.conftest import desk_with
 from tests.lms.guide import answered, autograder
+from tests.sandbox.systems import lacking, need_namespaces
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 
@@ -42,6 +43,13 @@ def packed(fourth, tmp_path_factory):
     return course.root / "reports" / "baseline-gradescope.zip"
 
 
+def link_or_copy(source, target):
+    try:
+        os.link(source, target)
+    except OSError:  # another disk
+        shutil.copy(source, target)
+
+
 @pytest.fixture(scope="module")
 def python():
     """This Python, where another user can read it. Root's own is often in a private home."""
@@ -54,7 +62,11 @@ def python():
         library = prefix / sys.platlibdir / standard.name
         unused = shutil.ignore_patterns("site-packages", "test", "config-*", "*.opt-?.pyc")
         shutil.copytree(standard, library, ignore=unused)
-        (library / "site-packages").symlink_to(sysconfig.get_path("purelib"))
+        packages = Path(sysconfig.get_path("purelib")).resolve()
+        if all(folder.stat().st_mode & stat.S_IXOTH for folder in packages.parents):
+            (library / "site-packages").symlink_to(packages)
+        else:  # the clone is in a private folder too
+            shutil.copytree(packages, library / "site-packages", copy_function=link_or_copy)
         (prefix / "pyvenv.cfg").write_text(f"home = {prefix / 'bin'}\n")
         (prefix / "bin").mkdir()
         yield shutil.copy(sys.executable, prefix / "bin")
@@ -87,15 +99,14 @@ def root(packed, python, tmp_path):
 
 def run(root, files, without=()):
     """The results and the staff's log, on a system that lacks these system calls."""
-    import pyseccomp as seccomp
-
-    system = seccomp.SyscallFilter(seccomp.ALLOW)
-    for call in without:
-        system.add_rule(seccomp.ERRNO(errno.ENOSYS), call)
     for name, content in files.items():
         (root / "submission" / name).write_text(content)
     done = subprocess.run(
-        root / "run_autograder", capture_output=True, text=True, check=True, preexec_fn=system.load
+        root / "run_autograder",
+        capture_output=True,
+        text=True,
+        check=True,
+        preexec_fn=lacking(*without),
     )
     return json.loads((root / "results" / "results.json").read_text()), done.stdout + done.stderr
 
@@ -156,10 +167,15 @@ def test_a_greedy_answer_is_stopped_within_the_containers_memory(root, fourth):
     assert "memory limit of 256 MB" in results["tests"][0]["output"]
 
 
-@pytest.mark.parametrize("without", [[], ["landlock_create_ruleset"]], ids=["landlock", "none"])
-def test_an_answer_cannot_reach_the_source_or_the_results(root, fourth, without):
-    if without and os.geteuid():
-        pytest.skip("only root can run an answer as another user")
+@pytest.mark.parametrize("route", ["landlock", "namespaces", "another user"])
+def test_an_answer_cannot_reach_the_source_or_the_results(root, fourth, route):
+    without = [] if route == "landlock" else ["landlock_create_ruleset"]
+    if route == "namespaces":
+        need_namespaces()
+    if route == "another user":
+        without.append("unshare")
+        if os.geteuid():
+            pytest.skip("only root can run an answer as another user")
     (root / "shared").mkdir()
     (root / "shared").chmod(0o777)
     attempts = [
@@ -175,11 +191,37 @@ def test_an_answer_cannot_reach_the_source_or_the_results(root, fourth, without)
     for name, mode in {attempts}:
         try:
             open('{root}/' + name, mode)
-        except PermissionError:
+        except OSError:
             refused += 1
     raise ValueError(f'<i>{{refused}} refused')"""
     results, log = run(root, {"baseline.ipynb": answered(fourth.course, answer)}, without)
     assert f"&lt;i&gt;{len(attempts)} refused" in results["tests"][0]["output"], log
+
+
+def test_under_gvisor_the_bundle_confines_and_grades(root, fourth):
+    if os.geteuid() or not shutil.which("runsc"):
+        assert os.geteuid() or not os.environ.get("CI"), "CI must have runsc"
+        pytest.skip("this needs root, and gVisor's runsc")
+    answer = f"""import os
+    try:
+        return open('{root}/source/course/.autograder/seed').read()
+    except OSError:
+        pass
+    try:
+        return len(bytes(600 * 2**20))
+    except MemoryError:
+        pass
+    if os.path.exists(path := f'/proc/{{os.getppid()}}/stat'):
+        grader = open(path).read().split()[3]
+        assert 'SAMPLE_TOKEN' not in open(f'/proc/{{grader}}/environ').read()
+    return labels.count(1) / len(labels)"""
+    (root / "submission/baseline.ipynb").write_text(answered(fourth.course, answer))
+    gvisor = ["runsc", "--network=none", f"--root={root / 'runsc'}", "do", f"--cwd={root}"]
+    # What is written stays inside.
+    script = "SAMPLE_TOKEN=1 ./run_autograder >&2; cat results/results.json"
+    done = subprocess.run([*gvisor, "sh", "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert [test.get("score") for test in json.loads(done.stdout)["tests"]] == [6], done
 
 
 @pytest.mark.parametrize(
@@ -213,7 +255,7 @@ def test_a_container_in_which_the_master_fails_gives_no_mark(root, fourth):
 
 
 def test_a_container_that_cannot_confine_runs_no_answer(root, fourth):
-    lacking = ["landlock_create_ruleset", "seccomp", "prctl"]
-    results, log = run(root, {"baseline.ipynb": fourth.works["right"]}, lacking)
+    without = ["landlock_create_ruleset", "seccomp", "prctl"]
+    results, log = run(root, {"baseline.ipynb": fourth.works["right"]}, without)
     assert_not_graded(results, "The grader failed")
     assert "cannot confine" in log
