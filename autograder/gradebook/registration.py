@@ -69,6 +69,8 @@ def _generate(course: Course, assignment: str, staging: Path) -> None:
     if not course.gradebook.exists():
         # A new gradebook is stamped by the program `alembic`, which nbgrader looks for on PATH.
         os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+        if not shutil.which("alembic"):
+            raise CourseError("A new gradebook needs the program 'alembic', which is not on PATH.")
         Gradebook(f"sqlite:///{staging / 'new.db'}", directory.course_id).close()
         (staging / "new.db").replace(course.gradebook)
 
