@@ -11,7 +11,7 @@ from autograder.errors import CourseError
 # pyproject.toml puts the same list into the wheel.
 PARTS = (
     *("assignments", "book", "solutions", "_config.yml", "nbgrader_config.py"),
-    *(".gitignore", ".github", "constraints.txt", "LICENSE"),
+    *(".gitignore", ".github/workflows/pages.yml", "constraints.txt", "LICENSE"),
 )
 
 
@@ -25,7 +25,8 @@ def new_course(folder: Path) -> Course:
         if (source / name).is_dir():
             shutil.copytree(source / name, folder / name, ignore=leftovers)
         else:
-            shutil.copy(source / name, folder)
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source / name, folder / name)
     return Course.open(folder)
 
 

@@ -31,3 +31,7 @@ def test_without_a_package_it_says_what_to_set_unless_the_course_is_a_checkout(c
     assert "Set the Actions variable COURSE_PACKAGE" in run.stdout
     (course.root / "pyproject.toml").touch()
     assert install(course, "").stdout.endswith("constraints.txt .\n")
+
+
+def test_a_new_course_does_not_get_the_projects_own_workflow(course):
+    assert [path.name for path in course.root.glob(".github/workflows/*")] == ["pages.yml"]
