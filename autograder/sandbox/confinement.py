@@ -65,7 +65,7 @@ class Confinement:
         self._filter = _system_call_filter(may_write=True)
         self._read_only_filter = _system_call_filter(may_write=False) if self._user else None
         private = [Path(path).resolve() for path in setup.private]
-        libraries = _library_paths()
+        libraries = _library_paths() | set(map(Path, setup.readable))
         roots = {path.resolve() for path in libraries}
         self._readable = [rule for root in roots for rule in _around(root, private)]
         self._view = View([*libraries, Path(os.devnull)], private, _OWN_PROCESS)

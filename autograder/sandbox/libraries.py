@@ -9,16 +9,24 @@ from functools import cache
 
 from autograder.sandbox.messages import Order
 
+SHELL = "shell"
 IMPORTS = {
+    SHELL: "import autograder.sandbox.shell",
+    "matplotlib": "import matplotlib.pyplot, matplotlib_inline.backend_inline",
+    "pandas": "import pandas",
     "scipy": "import scipy.spatial, scipy.stats",
     "sklearn": "import sklearn.linear_model, sklearn.model_selection, sklearn.neighbors",
     "torch": "import torch",
 }
-_IMPORTED = re.compile(rf"\b(?:import|from) +({'|'.join(IMPORTS)})\b")
+_IMPORTED = re.compile(rf"(?:\b(?:import|from) +|%)({'|'.join(IMPORTS.keys() - {SHELL})})\b")
+
+
+def named_in(source: str) -> set[str]:
+    return set(_IMPORTED.findall(source))
 
 
 def wanted_by(order: Order) -> set[str]:
-    return {name for code in order.definitions.student for name in _IMPORTED.findall(code.source)}
+    return {name for code in order.definitions.student for name in named_in(code.source)}
 
 
 @cache

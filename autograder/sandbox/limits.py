@@ -31,9 +31,22 @@ class Limits:
 
 
 class Watchdog:
-    """Kills the process if it meets a limit while the `with` block runs."""
+    """Kills the process if it meets a limit while the `with` block runs.
 
-    def __init__(self, process: psutil.Process, scratch: Path, limits: Limits) -> None:
+    `given` are the entries and bytes that were in its folder at the start. `grace` is CPU time
+    beyond the limit, for a process that stops itself.
+    """
+
+    def __init__(
+        self,
+        process: psutil.Process,
+        scratch: Path,
+        limits: Limits,
+        given: tuple[int, int] = (0, 0),
+        grace: float = 0,
+    ) -> None:
+        self.cpu = self.idle = 0.0  # seconds, as last seen
+        self._given, self._grace = given, grace
         self.met = ""
         self.starved = False
         self._process = process
@@ -53,7 +66,7 @@ class Watchdog:
     def _watch(self) -> None:
         deadline = time.monotonic() + self._limits.wall_seconds
         first = last = None  # most exercises end before the first look, which then costs nothing
-        idle = stalled = 0.0
+        stalled = 0.0
         while not self._done.wait(_POLL_SECONDS):
             members = family(self._process)
             with contextlib.suppress(psutil.Error):
@@ -61,9 +74,9 @@ class Watchdog:
                 first = now if first is None else first
                 stalled = stalled + _POLL_SECONDS if now == last else 0.0
                 if stalled and self._is_waiting(stalled):
-                    idle += _POLL_SECONDS
-                last = now
-                self.met = self._limit_met(members, now - first, idle)
+                    self.idle += _POLL_SECONDS
+                last, self.cpu = now, now - first
+                self.met = self._limit_met(members, self.cpu - self._grace, self.idle)
             self.starved = not self.met and time.monotonic() > deadline
             if self.met or self.starved:
                 for member in members:
@@ -81,10 +94,7 @@ class Watchdog:
     def _limit_met(self, members: list[psutil.Process], cpu: float, idle: float) -> str:
         limits = self._limits
         if cpu > limits.cpu_seconds:
-            return (
-                f"It met the time limit of {limits.cpu_seconds:g} seconds of CPU time. "
-                "Look for a loop that never ends."
-            )
+            return cpu_message(limits)
         if idle > limits.idle_seconds:
             return f"It met the time limit of {limits.idle_seconds:g} seconds of waiting."
         # Where the system enforces the limit itself, an allocation fails long before this.
@@ -92,23 +102,34 @@ class Watchdog:
             return memory_message(limits)
         if sum(member.num_threads() for member in members) > _MOST_THREADS:
             return f"It met the limit of {_MOST_THREADS} threads."
-        if _is_overfull(self._scratch, limits.disk_mb * 2**20):
-            return f"It met the disk limit of {limits.disk_mb} MB or {_MOST_FILES} files."
-        return ""
+        return disk_problem(self._scratch, limits, self._given)
+
+
+def cpu_message(limits: Limits) -> str:
+    return (
+        f"It met the time limit of {limits.cpu_seconds:g} seconds of CPU time. "
+        "Look for a loop that never ends."
+    )
+
+
+def disk_problem(scratch: Path, limits: Limits, given: tuple[int, int]) -> str:
+    if _is_overfull(scratch, _MOST_FILES + given[0], limits.disk_mb * 2**20 + given[1]):
+        return f"It met the disk limit of {limits.disk_mb} MB or {_MOST_FILES} files."
+    return ""
 
 
 def memory_message(limits: Limits) -> str:
     return f"It met the memory limit of {limits.memory_mb:,} MB."
 
 
-def _is_overfull(scratch: Path, most_bytes: int) -> bool:
+def _is_overfull(scratch: Path, most_files: int, most_bytes: int) -> bool:
     folders, files, size = [str(scratch)], 0, 0
     while folders:
         try:
             with os.scandir(folders.pop()) as entries:
                 for entry in entries:
                     files, size = files + 1, size + entry.stat(follow_symlinks=False).st_size
-                    if files > _MOST_FILES or size > most_bytes:
+                    if files > most_files or size > most_bytes:
                         return True
                     if entry.is_dir(follow_symlinks=False):
                         folders.append(entry.path)

@@ -2,7 +2,7 @@
 
 import struct
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Literal
 
 import msgspec
 
@@ -11,7 +11,12 @@ from coursekit.checking.rules import Rules
 from coursekit.checking.values import is_plain
 
 MAX_REPLY_BYTES = 4 * 2**20
+# What is kept of one cell's outputs.
+CELL_OUTPUTS = 50
+CELL_CHARACTERS = 20_000
+CELL_PICTURE_BYTES = 3 * 2**20
 READY = b"ready"
+_UNREADABLE = "It wrote to the grader's channel, so its results could not be read."
 _LENGTH = struct.Struct("!I")
 
 
@@ -29,6 +34,7 @@ class Setup:
     file_bytes: int
     user: str | None
     landlock: bool = True
+    readable: tuple[str, ...] = ()  # folders, besides the libraries
 
 
 @dataclass(frozen=True)
@@ -51,11 +57,53 @@ class Order:
     requests: tuple[Request, ...]
     rules: Rules
 
+    def parse_reply(self, payload: bytes) -> "Reply":
+        return parse_reply(payload, len(self.requests))
+
 
 @dataclass(frozen=True)
 class Reply:
     outcomes: tuple[Outcome, ...]
     load_errors: tuple[Crash, ...] = ()  # of top-level statements
+
+
+@dataclass(frozen=True)
+class Cell:
+    source: str
+    number: int
+    seconds: float  # of CPU time
+
+
+OutputKind = Literal["stdout", "stderr", "display", "result"]
+
+
+@dataclass(frozen=True)
+class Output:
+    kind: OutputKind
+    text: str
+    png: bytes = b""
+
+
+@dataclass(frozen=True)
+class CellReply:
+    outputs: tuple[Output, ...]
+    cut: bool  # there was more
+    error: Crash | None = None
+    error_line: int = 0
+    number: float | None = None
+    out_of_time: bool = False
+
+
+_messages = msgspec.msgpack.Decoder(tuple[Order | None, Cell | None])
+
+
+def encode(message: Order | Cell) -> bytes:
+    return msgspec.msgpack.encode((None, message) if isinstance(message, Cell) else (message, None))
+
+
+def decode(payload: bytes) -> Order | Cell:
+    order, cell = _messages.decode(payload)
+    return order or cell
 
 
 def send(stream: IO[bytes], payload: bytes) -> None:
@@ -77,13 +125,31 @@ def parse_reply(payload: bytes, expected_outcomes: int) -> Reply:
         sound = (
             len(reply.outcomes) == expected_outcomes
             and all(is_plain(outcome.value) for outcome in reply.outcomes)
-            and all(crash.types and len(crash.message) < 5000 for crash in crashes)
+            and all(map(_is_sound, crashes))
         )
     except (msgspec.DecodeError, ValueError, TypeError, RecursionError, OverflowError):
         sound = False
     if not sound:
-        raise BadReply("It wrote to the grader's channel, so its results could not be read.")
+        raise BadReply(_UNREADABLE)
     return reply
+
+
+def parse_cell_reply(payload: bytes) -> CellReply:
+    try:
+        reply = msgspec.msgpack.decode(payload, type=CellReply)
+    except (msgspec.DecodeError, ValueError, RecursionError, OverflowError):
+        raise BadReply(_UNREADABLE) from None
+    if (
+        len(reply.outputs) > CELL_OUTPUTS
+        or sum(len(output.text) for output in reply.outputs) > CELL_CHARACTERS
+        or (reply.error and not _is_sound(reply.error))
+    ):
+        raise BadReply(_UNREADABLE)
+    return reply
+
+
+def _is_sound(crash: Crash) -> bool:
+    return bool(crash.types) and len(msgspec.msgpack.encode(crash)) < 20_000
 
 
 def _read(stream: IO[bytes], count: int) -> bytes:

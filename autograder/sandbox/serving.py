@@ -6,27 +6,53 @@ import contextlib
 import linecache
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from types import ModuleType
 from typing import IO, Any
 
 import msgspec
 
-from autograder.sandbox.messages import READY, Code, Order, Reply, receive, send
+from autograder.sandbox.messages import (
+    READY,
+    Cell,
+    CellReply,
+    Code,
+    Order,
+    Reply,
+    decode,
+    receive,
+    send,
+)
 from coursekit.checking.cases import Crash
 from coursekit.checking.chance import seed_everything
 from coursekit.checking.running import crash_of, run, silence
 from coursekit.checking.watching import watching_threads
 
 _LAZY_HINTS = __future__.annotations.compiler_flag  # a hint may name what is not installed
-_decoder = msgspec.msgpack.Decoder(Order)
 
 
 def serve(orders: IO[bytes], replies: IO[bytes]) -> None:
+    _import_from_working_folder()
     send(replies, READY)
     with contextlib.suppress(EOFError):
         while True:
-            reply = carry_out(_decoder.decode(receive(orders)))
+            message = decode(receive(orders))
+            reply = _run_cell(message) if isinstance(message, Cell) else carry_out(message)
             send(replies, msgspec.msgpack.encode(reply))
+
+
+def _import_from_working_folder() -> None:
+    """As in a kernel: after the standard library, and before what is installed."""
+    installed = (i for i, path in enumerate(sys.path) if path.endswith("-packages"))
+    sys.path.insert(next(installed, len(sys.path)), str(Path.cwd()))
+    sys.dont_write_bytecode = True
+
+
+def _run_cell(cell: Cell) -> CellReply:
+    from autograder.sandbox.shell import run_cell  # IPython is slow to import
+
+    with watching_threads():
+        return run_cell(cell)
 
 
 def carry_out(order: Order) -> Reply:

@@ -1,0 +1,144 @@
+"""Running a notebook's cells in order, in the sandbox."""
+
+import base64
+from dataclasses import dataclass, replace
+from typing import Any
+
+from autograder.sandbox import libraries, messages
+from autograder.sandbox.box import Ended, Sandbox, Stopped
+from autograder.sandbox.folder import Files
+from autograder.sandbox.limits import cpu_message, memory_message
+from autograder.sandbox.messages import Cell, CellReply, Output
+from coursekit.checking.cases import Crash
+
+_WHOLE_NOTEBOOK = 10  # times a cell's limit
+_GRACE_SECONDS = 1  # for a cell to heed the interrupt, before its process is ended
+_NOTEBOOK_OUTPUT_BYTES = 10 * 2**20
+_CUT = Output("stderr", "\n[The rest of this cell's output is left out.]\n")
+
+
+@dataclass(frozen=True)
+class Ran:
+    """What a cell did. All but a limit met is the word of the student's process."""
+
+    outputs: tuple[dict[str, Any], ...] = ()  # in nbformat
+    error: Crash | None = None
+    error_line: int = 0  # of this cell's own top-level code, or 0
+    stopped: str = ""  # the limit met, or how the process ended
+    number: float | None = None  # the last expression, if a real number. False is 0, True is None
+
+
+class NotebookRun:
+    """One notebook's kernel. It has the sandbox to itself until the `with` block ends.
+
+    `files` join the sandbox's own in the working folder. A cell has `seconds` of CPU time, and the
+    notebook ten times that. If a cell takes the process with it, the next meets a new one in which
+    the other cells have been run again.
+    """
+
+    def __init__(self, sandbox: Sandbox, files: Files, seconds: float) -> None:
+        self._sandbox = sandbox
+        self._layout = sandbox.layout_with(files)
+        self._limits = replace(
+            sandbox.limits,
+            cpu_seconds=seconds,
+            idle_seconds=max(sandbox.limits.idle_seconds, seconds),
+            wall_seconds=max(sandbox.limits.wall_seconds, 10 * seconds),
+        )
+        self._allowed = _WHOLE_NOTEBOOK * seconds
+        self._history: list[Cell] = []
+        self._output_bytes = 0
+
+    def __enter__(self) -> "NotebookRun":
+        self._sandbox.restart()
+        self._sandbox.preload({libraries.SHELL, *libraries.named_in(self._layout.code())})
+        self._deadline = self._sandbox.seconds_used + self._allowed
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._sandbox.restart()
+
+    def cell(self, source: str, number: int) -> Ran:
+        """Run the next cell. Errors call it `cell {number}`."""
+        if not source.strip():
+            return Ran()
+        if self._sandbox.preload(libraries.named_in(source)):
+            self._sandbox.restart()  # so that no student, not even the first, pays for the import
+        cell = Cell(source.encode(errors="replace").decode(), number, self._limits.cpu_seconds)
+        try:
+            reply = self._sandbox.persist(lambda: self._resume_with(cell))
+        except Stopped as stop:
+            return Ran((_error_output("Stopped", stop.reason),), stopped=stop.reason)
+        stopped = ""
+        if reply.out_of_time:
+            stopped = cpu_message(self._limits)
+        elif reply.error and "MemoryError" in reply.error.types:
+            stopped = memory_message(self._limits)
+            self._sandbox.restart()  # what it still holds would be charged to the next cell
+        else:
+            self._history.append(cell)
+        outputs = self._outputs(reply)
+        if crash := reply.error:
+            where = f"At {crash.place}: {crash.source}" if crash.place else ""
+            outputs.append(_error_output(crash.types[0], crash.message, where))
+        elif stopped:
+            outputs.append(_error_output("Stopped", stopped))
+        value = None if stopped or reply.error else reply.number
+        return Ran(tuple(outputs), reply.error, reply.error_line, stopped, value)
+
+    def _resume_with(self, cell: Cell) -> CellReply:
+        self._resume()
+        return self._send(cell)
+
+    def _resume(self) -> None:
+        """Have a process in which the earlier cells have run."""
+        while not self._sandbox.is_running:
+            self._check_time()
+            self._sandbox.start(self._layout)
+            for cell in self._history:
+                self._check_time()
+                try:
+                    self._send(cell)
+                except (Stopped, Ended):
+                    self._sandbox.restart()
+                if not self._sandbox.is_running:
+                    self._history.remove(cell)
+                    break
+        self._check_time()
+
+    def _check_time(self) -> None:
+        if self._sandbox.seconds_used > self._deadline:
+            raise Stopped(
+                f"It was not run: the cells above had used up the {self._allowed:g} seconds "
+                "that the whole notebook may take."
+            )
+
+    def _send(self, cell: Cell) -> CellReply:
+        return self._sandbox.exchange(cell, messages.parse_cell_reply, self._limits, _GRACE_SECONDS)
+
+    def _outputs(self, reply: CellReply) -> list[dict[str, Any]]:
+        kept = []
+        for output in reply.outputs:
+            size = len(output.text) + len(output.png)
+            if self._output_bytes + size <= _NOTEBOOK_OUTPUT_BYTES:
+                self._output_bytes += size
+                kept.append(output)
+        if reply.cut or len(kept) < len(reply.outputs):
+            kept.append(_CUT)
+        return [_in_nbformat(output) for output in kept]
+
+
+def _in_nbformat(output: Output) -> dict[str, Any]:
+    if output.kind in ("stdout", "stderr"):
+        return {"output_type": "stream", "name": output.kind, "text": output.text}
+    data = {"text/plain": output.text}
+    if output.png:
+        data["image/png"] = base64.b64encode(output.png).decode()
+    if output.kind == "display":
+        return {"output_type": "display_data", "data": data, "metadata": {}}
+    return {"output_type": "execute_result", "data": data, "metadata": {}, "execution_count": None}
+
+
+def _error_output(name: str, message: str, where: str = "") -> dict[str, Any]:
+    lines = [*filter(None, [where]), f"{name}: {message}".removesuffix(": ")]
+    return {"output_type": "error", "ename": name, "evalue": message, "traceback": lines}
