@@ -10,7 +10,19 @@ c.CourseDirectory.course_id = "classification"
 c.CourseDirectory.source_directory = "solutions"
 c.CourseDirectory.release_directory = "assignments"
 # nbgrader copies every other file beside a master to the students.
-c.CourseDirectory.ignore = ["grading", "feedback", ".ipynb_checkpoints", "__pycache__", "*.pyc"]
+c.CourseDirectory.ignore = [
+    "grading",
+    "assignment.toml",
+    "feedback",
+    ".ipynb_checkpoints",
+    "__pycache__",
+    "*.pyc",
+]
+# So that stock nbgrader generates what `autograder release` does.
+c.GenerateAssignment.preprocessors.prepend(["autograder.assignment.preprocessors.FillPlaceholders"])
+c.GenerateAssignment.preprocessors.append(
+    "autograder.assignment.preprocessors.DropUnusedAttachments"
+)
 
 # `nbgrader generate_assignment` empties assignments/A/, and fills it from beside the master. Git
 # holds the visible checks once, in assignments/A/, so a fresh clone gets the other copy here.

@@ -1,11 +1,14 @@
 """Notebooks as typed cells. This is the only module that reads or writes a cell's metadata."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from typing import Any
 
 Json = dict[str, Any]
+PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
+_BASE64 = re.compile(r"[A-Za-z0-9+/=]++")
 _KINDS = ("code", "markdown", "raw")
 
 
@@ -31,6 +34,13 @@ class Cell:
     role: Role = Role.PLAIN
     points: Any = None  # as written, so perhaps not a number
     tags: tuple[object, ...] = ()
+    checksum: str = ""  # nbgrader's
+    pictures: dict[str, tuple[str, str]] = field(default_factory=dict)  # attached: type, base64
+
+    @property
+    def is_locked(self) -> bool:
+        """Whether the master's version counts, whatever a student has done to the cell."""
+        return self.role in (Role.READ_ONLY, Role.TEST, Role.TASK)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,25 +72,53 @@ def cells_of(notebook: Json) -> tuple[Cell, ...]:
         kind = field_of(cell, "cell_type", str)
         metadata = field_of(cell, "metadata", dict)
         fields = field_of(metadata, "nbgrader", dict)
-        attached = field_of(cell, "attachments", dict).values()
+        attached = field_of(cell, "attachments", dict)
         cells.append(
             Cell(
                 number,
                 kind if kind in _KINDS else "markdown" if kind == "heading" else "raw",
                 text_of(cell.get("source", cell.get("input"))),
                 field_of(fields, "grade_id", str) or None,
-                (*objects_in(cell, "outputs"), *({"data": bundle} for bundle in attached)),
+                (*objects_in(cell, "outputs"), *({"data": bundle} for bundle in attached.values())),
                 role=_role(fields),
                 points=fields.get("points"),
                 tags=tuple(field_of(metadata, "tags", list)),
+                checksum=field_of(fields, "checksum", str),
+                pictures={n: found for n in attached if (found := picture_in(attached[n]))},
             )
         )
     return tuple(cells)
 
 
+def picture_in(bundle: object) -> tuple[str, str] | None:
+    """The type and base64 of the picture in an output's or attachment's data, if it has one."""
+    if not isinstance(bundle, dict):
+        return None
+    for kind in PICTURE_TYPES:
+        # Format 3 keeps the data under short names.
+        content = text_of(bundle.get(kind) or bundle.get(kind.removeprefix("image/")))
+        if _BASE64.fullmatch(content := content.replace("\n", "")):
+            return kind, content
+    return None
+
+
 def with_points(cell: Json, points: float) -> Json:
     """A copy of a graded cell that is worth these points."""
     return cell | {"metadata": {"nbgrader": cell["metadata"]["nbgrader"] | {"points": points}}}
+
+
+def with_role(cell: Json, role: Role, grade_id: str, points: float = 0) -> Json:
+    """A copy of a cell with nbgrader's metadata for that role."""
+    fields: Json = {
+        "grade_id": grade_id,
+        "grade": role in (Role.TEST, Role.MANUAL),
+        "solution": role in (Role.ANSWER, Role.MANUAL),
+        "locked": role in (Role.READ_ONLY, Role.TEST, Role.TASK),
+        "task": role is Role.TASK,
+        "schema_version": 3,
+    }
+    fields |= {"points": points} if fields["grade"] or fields["task"] else {}
+    return cell | {"metadata": cell["metadata"] | {"nbgrader": fields}}
 
 
 def text_of(value: object) -> str:

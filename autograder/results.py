@@ -42,6 +42,7 @@ class WrittenResult:
     answer: str | None = None  # "" if left blank; None if the file has no place for it
     score: float | None = None  # None until it is marked
     comment: str = ""
+    kind: str = "text"  # as in `ManualPart`: the answer is code, or else Markdown
 
 
 @dataclass(frozen=True)

@@ -1,55 +1,129 @@
 """Reading an assignment's folder into the model."""
 
 import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from fnmatch import fnmatch
 from pathlib import Path
 
-from autograder.assignment.model import Assignment, FunctionExercise, ManualPart, Master, Part
+from autograder.assignment import settings
+from autograder.assignment.model import Assignment, Master
+from autograder.assignment.parts import Markers, parts_in
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.notebook import Cell, Notebook, Role
+from autograder.notebook import Cell, Notebook, field_of, raw_cells
 
-_TEST_PREFIX = "test_"
-_NOT_SUPPORT = ("grading", "feedback", "__pycache__")
+NBGRADER_IGNORES = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
+_NEVER_SUPPORT = (
+    *("*.ipynb", "*.checks.json", settings.FILE, "autotests.yml"),
+    *(".ipynb_checkpoints", "__pycache__", ".git", ".*.partial", ".DS_Store", "._*", "Thumbs.db"),
+)
 
 
 def load_assignment(course: Course, name: str) -> Assignment:
     folder = course.solutions(name)
-    path = folder / f"{name}.ipynb"
-    try:
-        notebook = Notebook(json.loads(path.read_bytes()))
-    except ValueError as error:
-        raise CourseError(f"{path} is not a notebook: {error}") from None
-    release = None
-    with suppress(FileNotFoundError, ValueError):
-        release = Notebook(json.loads((course.released(name) / path.name).read_bytes()))
-    lines = (line for cell in notebook.cells[:1] for line in cell.source.splitlines())
-    title = next((line[2:] for line in lines if line.startswith("# ")), name)
-    masters = (make_master(name, notebook, release),)
-    return Assignment(course, name, title, masters, folder, _support_files(folder))
+    chosen = settings.read_settings(folder)
+    checks = "\n".join(path.read_text("utf-8") for path in folder.glob("grading/*.py"))
+    has_checks = "autograder" in checks
+
+    def is_exercise(function: str, test: Cell) -> bool:
+        quoted = rf"""["']{re.escape(function)}["']"""
+        called = re.search(rf"\b(check|mark)\([^)]*{quoted}", test.source)
+        return has_checks and bool(called or re.search(rf"Exercise\(\s*(name=)?{quoted}", checks))
+
+    names = course.notebooks(name)
+    if chosen.notebooks is not None:
+        listed = [notebook.removesuffix(".ipynb") for notebook in chosen.notebooks]
+        if not listed or set(listed) - set(names):
+            raise CourseError(f"{folder / settings.FILE}: 'notebooks' must be among {names}.")
+        names = listed
+    elif has_checks and name in names:
+        names = [name]  # a draft beside such a master has never been released, and must not be
+    support = tuple(_support_files(course, folder, has_checks))
+    modules = frozenset(p.parts[0].removesuffix(".py") for p in support if p.suffix == ".py")
+    own = {one: _read_master(folder / f"{one}.ipynb") for one in names}
+    masters = []
+    for one, notebook in own.items():
+        release = None
+        with suppress(FileNotFoundError, ValueError):
+            release = Notebook(json.loads((course.released(name) / f"{one}.ipynb").read_bytes()))
+        whole = _with_header_and_footer(course, notebook)
+        prefix = f"{one}/" if len(names) > 1 else ""
+        parts = tuple(parts_in(one, whole.cells, is_exercise, prefix, markers_of(course)))
+        masters.append(Master(one, whole, parts, release, modules))
+    _refuse_clashes(name, masters)
+    lines = (line for cell in own[names[0]].cells[:1] for line in cell.source.splitlines())
+    title = next((line[2:] for line in lines if line.startswith("# ") and len(names) == 1), name)
+    return Assignment(course, name, title, tuple(masters), folder, support, chosen, has_checks)
 
 
-def make_master(name: str, notebook: Notebook, release: Notebook | None) -> Master:
-    graded = (cell for cell in notebook.cells if cell.role in (Role.TEST, Role.MANUAL))
-    return Master(name, notebook, tuple(_part(name, cell) for cell in graded), release)
+def make_master(
+    name: str,
+    notebook: Notebook,
+    release: Notebook | None,
+    is_exercise: Callable[[str, Cell], bool] = lambda function, test: True,
+) -> Master:
+    """A master that belongs to no course."""
+    return Master(name, notebook, tuple(parts_in(name, notebook.cells, is_exercise)), release)
 
 
-def _part(notebook: str, cell: Cell) -> Part:
-    id, points = cell.grade_id or "", float(cell.points)
-    if cell.role is Role.MANUAL:
-        return ManualPart(id, points, notebook, id, id)
-    if (function := id.removeprefix(_TEST_PREFIX)) == id:
-        raise CourseError(
-            f"{notebook}.ipynb: name the test cell '{id}' {_TEST_PREFIX}<the exercise's function>."
-        )
-    return FunctionExercise(function, points, notebook, id, function)
+def markers_of(course: Course) -> Markers:
+    def pair(section: str, region: str, usual: tuple[str, str]) -> tuple[str, str]:
+        begin = course.setting(section, f"begin_{region}_delimeter", usual[0])  # sic
+        return begin, course.setting(section, f"end_{region}_delimeter", usual[1])
 
-
-def _support_files(folder: Path) -> tuple[Path, ...]:
-    files = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
-    return tuple(
-        path
-        for path in files
-        if not any(part in _NOT_SUPPORT or part.startswith(".") for part in path.parts)
-        and not path.name.endswith((".ipynb", ".checks.json"))
+    return Markers(
+        pair("ClearSolutions", "solution", Markers.solution),
+        pair("ClearHiddenTests", "test", Markers.hidden),
+        pair("ClearMarkScheme", "mark_scheme", Markers.scheme),
     )
+
+
+def _read_master(path: Path) -> Notebook:
+    try:
+        content = json.loads(path.read_bytes())
+    except (ValueError, FileNotFoundError) as error:
+        raise CourseError(f"{path} is not a notebook: {error}") from None
+    if not (isinstance(content, dict) and raw_cells(content)):
+        raise CourseError(f"{path} is not a notebook, or has no cells.")
+    metadata = field_of(content, "metadata", dict)
+    language = field_of(field_of(metadata, "kernelspec", dict), "language", str) or field_of(
+        field_of(metadata, "language_info", dict), "name", str
+    )
+    if language and "python" not in language.lower():
+        raise CourseError(f"{path} is written in {language}, and only Python can be graded here.")
+    return Notebook(content)
+
+
+def _with_header_and_footer(course: Course, notebook: Notebook) -> Notebook:
+    """The notebook inside the course's header and footer, if those have nbgrader cells."""
+    files = [course.setting("IncludeHeaderFooter", end, "") for end in ("header", "footer")]
+    ends = [_read_master(course.root / file) if file else Notebook({}) for file in files]
+    if not any(cell.grade_id for end in ends for cell in end.cells):
+        return notebook
+    pieces = ends[0], notebook, ends[1]
+    return Notebook(notebook.json | {"cells": [c for one in pieces for c in raw_cells(one.json)]})
+
+
+def _refuse_clashes(name: str, masters: list[Master]) -> None:
+    if len(holders := [master.name for master in masters if master.exercises]) > 1:
+        raise CourseError(f"{name} has function exercises in {holders}. Keep them in one notebook.")
+    ids = Counter(part.id for master in masters for part in master.parts)
+    for id in (id for id, count in ids.items() if count > 1):
+        raise CourseError(f"In {name}, '{id}' is both a function exercise and another cell's id.")
+
+
+def _support_files(course: Course, folder: Path, has_checks: bool) -> Iterator[Path]:
+    ignored = [*course.setting("CourseDirectory", "ignore", NBGRADER_IGNORES), *_NEVER_SUPPORT]
+    waiting = [folder]
+    while waiting:
+        for path in sorted(waiting.pop().iterdir()):
+            private = has_checks and path == folder / "grading"
+            if private or any(fnmatch(path.name, pattern) for pattern in ignored):
+                continue
+            if path.is_file():
+                yield path.relative_to(folder)
+            elif path.is_dir() and not folder.resolve().is_relative_to(path.resolve()):
+                waiting.append(path)

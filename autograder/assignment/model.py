@@ -1,9 +1,16 @@
 """An assignment, as the rest of the program sees it. `loading` makes one from its folder."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
+import msgspec
+
+from autograder.assignment.settings import Settings
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import digest, file_digest
@@ -18,7 +25,8 @@ class Part:
     points: float
     notebook: str  # the name of its master
     cell: str  # the grade id of the cell that holds its points
-    answer_cell: str  # the grade id of the cell to which a marker's comment is attached
+    answer_cell: str  # the grade id of the cell that takes a marker's comment; may be empty
+    title: str = ""  # the heading above it, if there is one
 
 
 @dataclass(frozen=True)
@@ -27,8 +35,27 @@ class FunctionExercise(Part):
 
 
 @dataclass(frozen=True)
+class TestCell(Part):
+    """An ordinary nbgrader test cell, marked by running the notebook in order."""
+
+    __test__ = False  # not one of pytest's
+
+
+@dataclass(frozen=True)
+class SchemeItem:
+    points: float
+    text: str
+
+
+@dataclass(frozen=True)
 class ManualPart(Part):
-    """An answer that a person marks."""
+    """An answer that a person marks. Only its title and question may reach a student."""
+
+    kind: Literal["text", "code", "task"] = "text"
+    question: str = ""  # Markdown
+    model_answer: str = ""  # Markdown, or code if that is its kind
+    scheme: tuple[SchemeItem, ...] = ()
+    scheme_notes: str = ""  # the mark scheme's lines that give no points
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +66,7 @@ class Master:
     notebook: Notebook  # with the solutions: nothing of it may reach a student
     parts: tuple[Part, ...]  # in the notebook's order
     release: Notebook | None = None  # None if it is missing or damaged
+    modules: frozenset[str] = frozenset()  # the helper modules among the support files
 
     @cached_property
     def exercises(self) -> dict[str, FunctionExercise]:
@@ -48,6 +76,16 @@ class Master:
     def manual(self) -> dict[str, ManualPart]:
         """By the grade id of the answer's cell."""
         return {part.cell: part for part in self.parts if isinstance(part, ManualPart)}
+
+    @cached_property
+    def tests(self) -> dict[str, TestCell]:
+        """By the grade id of the cell."""
+        return {part.cell: part for part in self.parts if isinstance(part, TestCell)}
+
+    @property
+    def runs_in_order(self) -> bool:
+        """Whether grading runs the whole notebook: for its test cells, or for a marker to see."""
+        return bool(self.tests) or any(part.kind != "text" for part in self.manual.values())
 
     @property
     def given(self) -> Notebook:
@@ -67,6 +105,8 @@ class Assignment:
     masters: tuple[Master, ...]
     folder: Path
     support_files: tuple[Path, ...]  # data and helper modules, relative to `folder`
+    settings: Settings = Settings()  # noqa: RUF009 (frozen)
+    has_checks: bool = False  # whether `grading/` holds function exercises' checks
 
     @cached_property
     def parts(self) -> dict[str, Part]:
@@ -90,18 +130,46 @@ class Assignment:
         return sum(part.points for part in self.parts.values())
 
     @property
+    def graded_masters(self) -> list[Master]:
+        return [master for master in self.masters if master.parts]
+
+    @cached_property
+    def has_autotests(self) -> bool:
+        marker = self.course.setting("InstantiateTests", "autotest_delimiter", "AUTOTEST")
+        cells = (cell for master in self.masters for cell in master.notebook.cells)
+        return any(marker in cell.source for cell in cells if cell.kind == "code")
+
+    @property
     def grading_folder(self) -> Path:
         return self.folder / "grading"
+
+    @contextmanager
+    def beside_support_files(self) -> Iterator[None]:
+        """Let the course's own code, run in this process, read its data and import its helpers."""
+        if not self.support_files:
+            yield
+            return
+        before = sys.path[:], sys.dont_write_bytecode
+        sys.path.insert(0, str(self.folder))
+        sys.dont_write_bytecode = True
+        try:
+            with chdir(self.folder):
+                yield
+        finally:
+            sys.path[:], sys.dont_write_bytecode = before
 
     @cached_property
     def sources(self) -> dict[str, str]:
         """A digest of each source that can change a mark, by name. Prose cannot, so is left out."""
         checks = (path.relative_to(self.folder) for path in self.grading_folder.glob("*.py"))
-        files = sorted([*checks, *self.support_files])
+        files = sorted({*checks, *self.support_files})
+        templates = [folder / "autotests.yml" for folder in (self.folder, self.course.root)]
+        used = [file_digest(path) for path in templates if self.has_autotests and path.exists()]
         return (
             {path.as_posix(): digest(file_digest(self.folder / path)) for path in files}
             | {f"{m.name}.ipynb": _code_digest(m.notebook) for m in self.masters}
             | {"points": digest({id: part.points for id, part in self.parts.items()})}
+            | {"settings": digest(msgspec.json.encode(self.settings), used)}
         )
 
     @property

@@ -8,6 +8,7 @@ import yaml
 from autograder.course import Course
 from coursekit.checking.findings import Section
 
+KIT = "course-kit.zip"  # its name in the built book
 _LABELLED_HEADING = re.compile(r"^\(([\w-]+)\)=\s*\n(?:\([\w-]+\)=\s*\n)*#+ +(.+)$", re.MULTILINE)
 _TITLE = re.compile(r"^# +(.+)$", re.MULTILINE)
 

@@ -19,8 +19,6 @@ from autograder.slicing.program import Program
 from autograder.submission.reading import read_work
 from coursekit.checking.visible import VisibleChecks
 
-_FEWEST_RIGHT_ANSWERS = 3
-
 
 def audit(
     course: Course, assignment: str, seeds: int, only: Sequence[str] = ()
@@ -29,9 +27,13 @@ def audit(
     master = loaded.main
     for name in set(only) - master.exercises.keys():
         raise CourseError(f"{assignment} has no exercise '{name}'.")
+    if not master.exercises:
+        return
     scripts = right_answers(loaded)
+    support = {path.as_posix(): loaded.folder / path for path in loaded.support_files}
     with (
-        Sandbox(course.root, needed_imports(master), Options()) as sandbox,
+        loaded.beside_support_files(),
+        Sandbox(course.root, needed_imports(master), Options(), support) as sandbox,
         tempfile.TemporaryDirectory() as folder,
     ):
         # The course's own seed comes first: it is the one that marks will rest on.
@@ -46,13 +48,9 @@ def audit(
 
 
 def right_answers(assignment: Assignment) -> dict[str, Program]:
+    """The scripts in grading/right/, each of which answers every exercise in another style."""
     master, folder = assignment.main, assignment.grading_folder / "right"
     paths = sorted(folder.glob("*.py"))
-    if len(paths) < _FEWEST_RIGHT_ANSWERS:
-        raise CourseError(
-            f"The audit needs {_FEWEST_RIGHT_ANSWERS} scripts in {folder} that each answer every "
-            f"exercise in another style. There are {len(paths)}."
-        )
     try:
         return {p.name: Program(read_work(p, master), master) for p in paths}
     except NeedsReview as reason:

@@ -1,9 +1,11 @@
 """The answer key: each exercise's inputs and expected results. It never enters the sandbox."""
 
 import itertools
+import sys
 import traceback
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import Any
@@ -16,6 +18,7 @@ from autograder.checks.loading import load_exercises
 from autograder.checks.spec import Answer, Call, Exercise, Mistake
 from autograder.errors import CourseError
 from autograder.notebook import Work
+from autograder.slicing.modules import is_installed
 from autograder.slicing.program import Program
 from coursekit.checking.cases import Case, Contract, Outcome, Request
 from coursekit.checking.crashes import explain
@@ -47,22 +50,35 @@ def reference_program(master: Master) -> Program:
 class AnswerKey:
     def __init__(self, assignment: Assignment, seed: int) -> None:
         master = self._master = assignment.main
+        self.beside_support_files = assignment.beside_support_files
+        for module in itertools.filterfalse(is_installed, master.modules):
+            sys.modules.pop(module, None)  # another assignment may have a helper of that name
         self.references = reference_program(master)
         needed = (self.references.needed_by(name) for name in master.exercises)
         statements = dict.fromkeys(itertools.chain.from_iterable(needed))
         self._code = [compile(s.source, "<reference>", "exec") for s in statements]
         namespace = self.define_references()
         sections = book_sections(assignment.course)
+        with self.beside_support_files():
+            specs = load_exercises(assignment)
         self.exercises = {
-            name: ExerciseKey(spec, master.exercises[name].points, namespace, sections, seed)
-            for name, spec in load_exercises(assignment).items()
+            name: ExerciseKey(
+                spec,
+                master.exercises[name].points,
+                namespace,
+                sections,
+                seed,
+                self.beside_support_files,
+            )
+            for name, spec in specs.items()
         }
 
     def define_references(self) -> dict[str, Any]:
         namespace = {"__name__": "reference"}
         for code in self._code:
             try:
-                exec(code, namespace)
+                with self.beside_support_files():
+                    exec(code, namespace)
             except Exception as error:
                 raise CourseError(f"The master of {self._master.name} fails: {error!r}") from None
         return namespace
@@ -76,8 +92,10 @@ class ExerciseKey:
         references: dict[str, Any],
         sections: dict[str, Section],
         seed: int,
+        beside_support_files: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
         self.spec = spec
+        self._beside_support_files = beside_support_files
         self.points = points
         self._references = references
         self._sections = sections
@@ -111,7 +129,7 @@ class ExerciseKey:
             tuple(check.description for check in spec.checks),
             tuple(cases),
             tuple(
-                self._request(_input(generate, self._rng(_PROBE, index, 0)), probe=True)
+                self._request(self._input(generate, self._rng(_PROBE, index, 0)), probe=True)
                 for index, generate in enumerate(spec.probes)
             ),
             findings,
@@ -163,7 +181,8 @@ class ExerciseKey:
 
     def outcome(self, answer: Answer, request: Request) -> Outcome:
         """What one of the course's own answers, right or wrong, gives for a request."""
-        return result_of(self._references | {self.spec.name: answer}, request)
+        with self._beside_support_files():
+            return result_of(self._references | {self.spec.name: answer}, request)
 
     def shows(self, id: str, case: Case) -> bool:
         """Whether some form of a known mistake, on its own, fails on a case."""
@@ -188,9 +207,17 @@ class ExerciseKey:
     def _draw(self, check: int, sizes: Sequence[int], stream: int) -> list[Case]:
         generate = self.spec.checks[check].generate
         return [
-            self._case(_input(generate, self._rng(stream, check, draw), size), check)
+            self._case(self._input(generate, self._rng(stream, check, draw), size), check)
             for draw, size in enumerate(sizes)
         ]
+
+    def _input(self, generate: Callable[..., Call], *arguments: object) -> Call:
+        try:
+            with self._beside_support_files():
+                return generate(*arguments)
+        except Exception as error:
+            details = "".join(traceback.format_exception(error, limit=-2))
+            raise CourseError(f"A check cannot make its input.\n{details}") from None
 
     def _rng(self, stream: int, index: int, draw: int) -> np.random.Generator:
         seed = self._seed if stream == _GRADED else 0
@@ -243,14 +270,6 @@ class ExerciseKey:
                     self._references[earlier.name] = right
                 if not outcome.crash and not is_opaque(outcome.value):
                     yield outcome
-
-
-def _input(generate: Callable[..., Call], *arguments: object) -> Call:
-    try:
-        return generate(*arguments)
-    except Exception as error:
-        details = "".join(traceback.format_exception(error, limit=-2))
-        raise CourseError(f"A check cannot make its input.\n{details}") from None
 
 
 def _foundations(spec: Exercise) -> Iterator[Exercise]:

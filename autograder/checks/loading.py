@@ -14,6 +14,8 @@ from autograder.errors import CourseError
 def load_exercises(assignment: Assignment) -> dict[str, Exercise]:
     """The checks of each of the master's exercises, in the notebook's order."""
     folder = assignment.grading_folder
+    if not assignment.has_checks:
+        return {}
     package = types.ModuleType(f"grading_{uuid.uuid4().hex}")
     package.__path__ = [str(folder)]
     sys.modules[package.__name__] = package
@@ -34,5 +36,8 @@ def load_exercises(assignment: Assignment) -> dict[str, Exercise]:
         if name not in found or not any(check.weight for check in found[name].checks):
             raise CourseError(f"{folder} has no check with a weight for the exercise '{name}'.")
     for name in found.keys() - assignment.exercises.keys():
-        raise CourseError(f"{folder} checks '{name}', but the master has no cell 'test_{name}'.")
+        raise CourseError(
+            f"{folder} checks '{name}'. In the master, put {name} in an 'Autograded answer' cell "
+            f"with that id, and give its test cell the id 'test_{name}'."
+        )
     return {name: found[name] for name in assignment.exercises}

@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -14,10 +14,15 @@ from coursekit.checking.visible import FORMAT, RIGHT, abridged
 _FEW = 3
 
 
-def visible_checks(keys: dict[str, ExerciseKey], book_url: str, made_from: str = "") -> str:
+def visible_checks(
+    keys: dict[str, ExerciseKey],
+    book_url: str,
+    made_from: str = "",
+    libraries: Sequence[str] | None = None,
+) -> str:
     exercises = {name: _Table(exercise).as_data() for name, exercise in keys.items()}
     data = {"format": FORMAT, "made_from": made_from, "book_url": book_url, "exercises": exercises}
-    return json.dumps(data, separators=(",", ":")) + "\n"
+    return json.dumps(data | {"libraries": libraries}, separators=(",", ":")) + "\n"
 
 
 class _Table:

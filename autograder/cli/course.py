@@ -1,20 +1,35 @@
 """The commands that prepare a course and build its book."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from autograder.cli.options import AssignmentsArgument, CourseOption, say, warn
+from autograder.cli.options import AssignmentArgument, AssignmentsArgument, CourseOption, say, warn
 from autograder.course import Course
 from autograder.errors import CourseError
 
 
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")]) -> None:
-    """Copy the whole course into a folder of your own."""
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")],
+    empty: Annotated[bool, typer.Option("--empty", help="With no assignment and no book.")] = False,
+) -> None:
+    """Copy the whole course into a folder of your own, or start an empty one."""
     from autograder.publishing.new_course import new_course
 
-    say(f"The course is in {new_course(folder).root}. Keep it private: it holds the solutions.")
+    root = new_course(folder, empty=empty).root
+    say(f"The course is in {root}. Keep it private: it holds the solutions.")
+    if empty:
+        say("In that folder, start an assignment with: autograder new NAME")
+
+
+def new(assignment: AssignmentArgument, course: CourseOption = Path()) -> None:
+    """Start an assignment, from a small master that works as it stands."""
+    from autograder.publishing.new_assignment import new_assignment
+
+    say(f"Wrote {new_assignment(Course.open(course), assignment)}")
+    say(f"Edit it in JupyterLab, then run: autograder release {shlex.quote(assignment)}")
 
 
 def data(course: CourseOption = Path()) -> None:
@@ -39,7 +54,7 @@ def release(
     ] = None,
     course: CourseOption = Path(),
 ) -> None:
-    """Write the students' notebooks to assignments/, and enter them in the gradebook."""
+    """Write the students' notebooks to the release folder, and enter them in the gradebook."""
     from autograder.gradebook.private import locked
     from autograder.publishing import release as releasing
     from autograder.publishing.kit import write_kit
@@ -48,8 +63,8 @@ def release(
     names = [assignment] if assignment else opened.assignments
     with locked(opened):
         for name in names:
-            releasing.release(opened, name)
-            say(f"Released {opened.released(name)}")
+            notes = releasing.release(opened, name)
+            say("\n  ".join([f"Released {opened.released(name)}", *notes]))
     if kit:
         write_kit(opened, names, kit)
         say(f"The students' kit is {kit}")
@@ -71,6 +86,7 @@ def audit(
         raise CourseError("--exercise needs the assignment's name.")
     problems = 0
     for name in [assignment] if assignment else opened.assignments:
+        problems += 0 if exercise else _audit_test_cells(opened, name)
         done = []
         for one in auditing.audit(opened, name, seeds, exercise or ()):
             done.append(one)
@@ -81,6 +97,8 @@ def audit(
                 say(f"          harmless: {label}: {reason}")
             for problem in one.problems:
                 say(f"          PROBLEM: {problem}")
+        if not done:
+            continue
         found = sum(len(one.problems) for one in done)
         say(
             f"{name}: {len(done)} exercises, {sum(one.mistakes for one in done)} mistakes, "
@@ -89,6 +107,26 @@ def audit(
         )
         problems += found
     raise typer.Exit(1 if problems else 0)
+
+
+def _audit_test_cells(course: Course, name: str) -> int:
+    """Print the audit of each notebook's ordinary test cells, and count its problems."""
+    from autograder.assignment.loading import load_assignment
+    from autograder.audit.cells import audit_cells
+
+    problems = 0
+    for one in audit_cells(load_assignment(course, name)):
+        verdict = "FAILED" if one.problems else "weak" if one.survivors else "clean"
+        say(
+            f"{verdict:6}  {name}/{one.name}.ipynb: {one.tests} test cells, {one.mutants} mutants, "
+            f"of which {len(one.survivors)} pass every test"
+        )
+        for problem in one.problems:
+            say(f"          PROBLEM: {problem}")
+        for survivor in one.survivors:
+            say(f"          survives: {survivor}")
+        problems += len(one.problems)
+    return problems
 
 
 def book(
@@ -133,4 +171,4 @@ def book(
     say(f"Open {build_site(opened, with_solutions=with_solutions) / 'index.html'}")
 
 
-COMMANDS = [init, data, release, audit, book]
+COMMANDS = [init, new, data, release, audit, book]

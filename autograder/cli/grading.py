@@ -170,7 +170,7 @@ def _sum_up(course: Course, assignment: str, students: set[str]) -> None:
     line = "{graded} graded, {needs_review} to review, {missing} missing.".format_map(counts)
     if scores := [result.score for result in results if result.score is not None]:
         line += f" Mean so far: {sum(scores) / len(scores):.1f} of {results[0].max_score:g}."
-    say(f"{line} Feedback is in {course.root / 'feedback'}")
+    say(f"{line} Feedback is in {course.feedback_root}")
     if counts["needs_review"]:
         say(f"Settle each with: autograder settle {assignment} STUDENT --file NAME (or --mark N)")
     if unmarked := sum(bool(result.unmarked) for result in results):

@@ -3,6 +3,7 @@
 A kill at any moment loses no file and half-writes none.
 """
 
+import glob
 import hashlib
 import shutil
 from collections.abc import Mapping
@@ -76,7 +77,7 @@ def read_enrolment(course: Course, assignment: str) -> Enrolment:
     stored = sorted(class_list_path(course, assignment).parent.glob("*.json"))
     return Enrolment(
         read_class_list(course, assignment),
-        sorted(course.root.glob(f"submitted/[!.]*/{assignment}/")),
+        sorted(course.submitted_root.glob(f"[!.]*/{glob.escape(assignment)}/")),
         [read_class_list(course, path.stem) for path in stored if path.stem != assignment],
     )
 

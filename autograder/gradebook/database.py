@@ -5,6 +5,7 @@ result and grades must be stored together or not at all.
 """
 
 import sqlite3
+import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
@@ -47,6 +48,11 @@ def connect(course: Course, *, write: bool = False) -> Iterator[sqlite3.Connecti
             yield database
     except sqlite3.Error as error:
         raise CourseError(f"Cannot use {course.gradebook}: {error}.") from error
+
+
+def new_id() -> str:
+    """A key for a new row of nbgrader's tables."""
+    return uuid.uuid4().hex
 
 
 def now() -> str:

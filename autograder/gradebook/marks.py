@@ -4,18 +4,21 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
 
 import msgspec
 
 from autograder.assignment.model import Assignment, Master
+from autograder.assignment.parts import TEST_PREFIX
 from autograder.errors import NeedsReview
 from autograder.files import digest
 from autograder.notebook import Work, cells_of
 from autograder.results import Result
 from autograder.slicing.program import Program
-from autograder.submission.written import written_answers
+from autograder.submission.arranging import in_order, written_for
+from autograder.submission.written import with_pictures, written_answers
 
 # In this order, which CROSS JOIN fixes, nbgrader's unique indexes lead straight to one student.
 _ENTRIES = """
@@ -64,6 +67,10 @@ class MarkedAnswer:
     max_score: float
     score: float | None  # the automatic one
 
+    def is_same_as(self, now: "MarkedAnswer") -> bool:
+        """What follows a "+" is a digest of attached pictures, which release 1.0 left out."""
+        return self.answer in (now.answer, now.answer.partition("+")[0])
+
 
 @dataclass(frozen=True)
 class SetAside:
@@ -81,10 +88,11 @@ class Marks:
 
     standing: dict[str, Mark] = field(default_factory=dict)
     set_aside: list[SetAside] = field(default_factory=list)  # given to earlier answers
+    remarks: list[str] = field(default_factory=list)  # comments on cells that belong to no part
 
     def applied_to(self, result: Result) -> Result:
         exercises, written = dict(result.exercises), dict(result.written)
-        notes = list(result.notes)
+        notes = [*result.notes, *(f"The marker's comment: {text}" for text in self.remarks)]
         for name, mark in self.standing.items():
             if exercise := exercises.get(name):
                 score = mark.total(exercise.score) or 0.0
@@ -119,15 +127,27 @@ def read_marks(
         return database.execute(f"{query} AND {column} = ?", (assignment.name, student))
 
     marks: defaultdict[str, Marks] = defaultdict(Marks)
-    if not database.execute("SELECT 1 FROM autograder_assignment").fetchone():
-        return marks  # nbgrader's tables may not exist
+    if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'grade'").fetchone():
+        return marks
     graded = {(part.notebook, part.cell): id for id, part in assignment.parts.items()}
     answered = {(part.notebook, part.answer_cell): id for id, part in assignment.parts.items()}
+
+    def dropped_id(who: str, notebook: str, cell: str) -> str | None:
+        """The id under which a part that the master no longer has was last graded."""
+        query = "SELECT answers FROM autograder_current WHERE assignment = ? AND student = ?"
+        (known,) = database.execute(query, (assignment.name, who)).fetchone() or ("{}",)
+        ids = f"{notebook}/{cell}", cell, cell.removeprefix(TEST_PREFIX)
+        return next((id for id in ids if id in json.loads(known)), None)
+
     for who, notebook, cell, *entered in sorted(rows(_GRADES, "student_id"), key=_CELL):
-        marks[who].standing[graded.get((notebook, cell), cell)] = Mark(*entered)
+        id = graded.get((notebook, cell)) or dropped_id(who, notebook, cell) or cell
+        marks[who].standing[id] = Mark(*entered)
     for who, notebook, cell, comment in sorted(rows(_COMMENTS, "student_id"), key=_CELL):
-        standing, id = marks[who].standing, answered.get((notebook, cell), cell)
-        standing[id] = replace(standing.get(id, Mark()), comment=comment)
+        standing = marks[who].standing
+        if id := answered.get((notebook, cell)) or dropped_id(who, notebook, cell):
+            standing[id] = replace(standing.get(id, Mark()), comment=comment)
+        else:
+            marks[who].remarks.append(comment)
     for who, cell, id, answer, *entered in sorted(rows(_SET_ASIDE, "student"), key=itemgetter(2)):
         seen = msgspec.json.decode(answer, type=MarkedAnswer | None)
         marks[who].set_aside.append(SetAside(id, cell, seen, Mark(*entered)))
@@ -158,8 +178,9 @@ def carry_over(
     """
     standing, outdated, restored, doubts = {}, {}, [], []
     for name, mark in marks.standing.items():
-        was, seen = before.get(name), now.get(name)
-        if not (was and seen and was.answer == seen.answer):
+        # An id gains its notebook's name when the assignment gains a second notebook.
+        was, seen = before.get(name) or before.get(name.rpartition("/")[2]), now.get(name)
+        if not (was and seen and was.is_same_as(seen)):
             outdated[name] = mark
             continue
         standing[name] = _rescaled(mark, was, seen)
@@ -174,7 +195,7 @@ def carry_over(
             )
     for old in reversed(marks.set_aside):
         seen = now.get(old.name)
-        if old.name not in standing and old.seen and seen and old.seen.answer == seen.answer:
+        if old.name not in standing and old.seen and seen and old.seen.is_same_as(seen):
             standing[old.name] = _rescaled(old.mark, old.seen, seen)
             restored.append(old)
     doubts += [
@@ -186,17 +207,24 @@ def carry_over(
 
 
 def fingerprints(
-    master: Master, program: Program, written: Mapping[str, str | None]
+    master: Master, work: Work, program: Program, written: Mapping[str, str | None]
 ) -> dict[str, str | None]:
     """A digest of each answer, with the imports and helpers that it needs. None if not found."""
-    texts = dict(written)
+    texts = {master.manual[cell].id: answer for cell, answer in written.items()}
+    above = written_for(in_order(work, master), master) if master.tests else {}
+    for cell, test in master.tests.items():
+        texts[test.id] = "\n".join(answer.source for answer in above.get(cell, ()))
     for name in master.exercises:
         needed = program.needed_by(name, master.exercises.keys() - {name})
         texts[name] = "\n".join([program.code(name), *(statement.source for statement in needed)])
-    return {
-        name: None if text is None else digest([line.rstrip() for line in text.strip().split("\n")])
-        for name, text in texts.items()
-    }
+    digests: dict[str, str | None] = dict.fromkeys(texts)
+    for id, text in texts.items():
+        if text is not None:
+            pictured = with_pictures(text, work)
+            digests[id] = digest([line.rstrip() for line in text.strip().split("\n")]) + (
+                f"+{digest(pictured)}" if pictured != text else ""
+            )
+    return digests
 
 
 def marked_answers(
@@ -210,18 +238,21 @@ def marked_answers(
     }
 
 
-def answers_under_nbgrader(assignment: Assignment, student: str) -> dict[str, MarkedAnswer]:
+def answers_under_nbgrader(
+    assignment: Assignment, student: str, whole_work: str
+) -> dict[str, MarkedAnswer]:
     """The answers that a marker saw, for a student whom stock nbgrader graded first."""
-    master, path = assignment.main, assignment.course.autograded_notebook(student, assignment.name)
-    try:
-        work = Work(path.name, cells_of(json.loads(path.read_bytes())))
-        program = Program(work, master)
-    except (FileNotFoundError, ValueError, NeedsReview):
-        return {}
-    answers = fingerprints(master, program, written_answers(work, master)[0])
+    answers: dict[str, str | None] = {}
+    for master in assignment.graded_masters:
+        path = assignment.course.autograded_notebook(student, assignment.name, master.name)
+        with suppress(FileNotFoundError, ValueError, NeedsReview):
+            work = Work(path.name, cells_of(json.loads(path.read_bytes())))
+            written, _ = written_answers(work, master)
+            answers |= fingerprints(master, work, Program(work, master), written)
+    # Where no answer can be picked out, stock nbgrader's marker read the file that is there now.
     return {
-        name: MarkedAnswer(answer or "", assignment.parts[name].points, None)
-        for name, answer in answers.items()
+        id: MarkedAnswer(answer or whole_work, assignment.parts[id].points, None)
+        for id, answer in answers.items()
     }
 
 

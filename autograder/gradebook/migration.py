@@ -3,6 +3,7 @@
 import sqlite3
 
 from autograder.assignment.model import Assignment
+from autograder.assignment.settings import Settings
 from autograder.files import digest
 from autograder.notebook import Role
 
@@ -12,6 +13,8 @@ def first_release_stamp(
 ) -> str | None:
     """What release 1.0 stamped on results, if the master is still the one that it registered."""
     master = assignment.main
+    if assignment.settings != Settings():  # release 1.0 had none
+        return None
     query = "SELECT 1 FROM autograder_assignment WHERE name = ? AND master = ?"
     if not database.execute(query, (assignment.name, digest(master.notebook.json))).fetchone():
         return None

@@ -64,10 +64,15 @@ def locked(course: Course) -> Iterator[None]:
 def spare_copy(course: Course) -> Iterator[Course]:
     """A temporary copy of the submissions, into which a dry run can collect a download."""
     with tempfile.TemporaryDirectory() as root:
-        for name in "submitted", "attempts", private_folder(course).name:
-            if (course.root / name).is_dir():
-                shutil.copytree(course.root / name, Path(root, name), symlinks=True)
-        yield Course(Path(root).resolve())
+        spare = Course(Path(root).resolve())
+        for folder, copy in (
+            (course.submitted_root, spare.submitted_root),
+            (course.root / "attempts", spare.root / "attempts"),
+            (private_folder(course), private_folder(spare)),
+        ):
+            if folder.is_dir():
+                shutil.copytree(folder, copy, symlinks=True)
+        yield spare
 
 
 def read_state(path: Path, kind: type[State]) -> State | None:

@@ -1,88 +1,200 @@
-"""Running nbgrader's generator on a master, which also enters its cells in the gradebook."""
+"""Entering an assignment's notebooks and cells in nbgrader's tables.
 
-import logging
+nbgrader's own step refuses to add or drop a cell once anything is graded. This one can, in one
+transaction, and sets aside the manual marks of a dropped part.
+"""
+
+import json
 import os
 import shutil
 import sysconfig
-from logging.handlers import BufferingHandler
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass
 from pathlib import Path
+
+import msgspec
 
 from autograder.assignment.model import Assignment
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import digest
-from autograder.gradebook.private import private_folder
-from autograder.gradebook.records import open_records
+from autograder.gradebook.database import new_id, now
+from autograder.gradebook.private import private_folder, read_state, write_state
+from autograder.gradebook.records import Records, open_records
+from autograder.notebook import Cell, Notebook, Role
+
+_TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
+_TYPES = {
+    Role.ANSWER: ("SolutionCell",),
+    Role.TEST: ("GradeCell",),
+    Role.MANUAL: ("GradeCell", "SolutionCell"),
+    Role.TASK: ("TaskCell",),
+}
+Sources = dict[str, dict[str, str]]  # by notebook, then by grade id
+
+
+@dataclass(frozen=True)
+class _Autotests:
+    made_from: str
+    sources: Sources
 
 
 def is_registered(assignment: Assignment) -> bool:
     """Whether nbgrader's tables have the assignment's cells and points as they are now."""
     with open_records(assignment) as records:
         query = "SELECT 1 FROM autograder_assignment WHERE name = ? AND master = ?"
-        if not records.database.execute(
-            query, (assignment.name, digest(assignment.sources))
-        ).fetchone():
+        key = assignment.name, digest(assignment.sources)
+        if not records.database.execute(query, key).fetchone():
             return False
-        query = "SELECT 1 FROM notebook WHERE name = ?"  # `nbgrader db` may have removed it
-        return bool(records.database.execute(query, (assignment.name,)).fetchone())
+        query = "SELECT 1 FROM assignment WHERE name = ?"  # `nbgrader db` may have removed it
+        return bool(records.database.execute(query, key[:1]).fetchone())
 
 
-def register(assignment: Assignment) -> bytes:
-    """Enter the master in the gradebook, and return the students' version of it."""
-    # nbgrader deletes its target before it knows that it will succeed, so it gets a spare one.
-    staging = private_folder(assignment.course) / "generated"
-    shutil.rmtree(staging, ignore_errors=True)
-    staging.mkdir(parents=True)
-    try:
-        _generate(assignment.course, assignment.name, staging)
-        generated = (staging / assignment.name / f"{assignment.name}.ipynb").read_bytes()
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
+def changed_parts(assignment: Assignment) -> list[str]:
+    """How the parts differ from those that the class was last graded on, as short phrases."""
+    with open_records(assignment) as records:
+        graded = (result for result in records.results() if result.exercises or result.written)
+        last = next(graded, None)
+    if last is None:
+        return []
+    before = {id: part.max_score for id, part in (last.exercises | last.written).items()}
+    changes = [f"{id} is dropped" for id in before if id not in assignment.parts]
+    for id, part in assignment.parts.items():
+        if id not in before:
+            changes.append(f"{id} is added")
+        elif before[id] != part.points:
+            changes.append(f"{id} goes from {before[id]:g} to {part.points:g} points")
+    return changes
+
+
+def register(assignment: Assignment, with_tests: Mapping[str, Notebook] | None = None) -> None:
+    """`with_tests` are the generated notebooks, which are made here if the caller has none."""
+    with_tests = with_tests or _generated(assignment)
+    keep_autotests(assignment, with_tests)
+    _create_gradebook(assignment.course)
     with open_records(assignment, write=True) as records, records.transaction():
+        sql = records.database.execute
         records.restamp()
-        query = "INSERT OR REPLACE INTO autograder_assignment VALUES (?, ?)"
-        records.database.execute(query, (assignment.name, digest(assignment.sources)))
-    return generated
-
-
-def _generate(course: Course, assignment: str, staging: Path) -> None:
-    from nbgrader.api import Gradebook
-    from nbgrader.converters import GenerateAssignment, NbGraderException
-    from nbgrader.coursedir import CourseDirectory
-    from traitlets.config.loader import ConfigFileNotFound, PyFileConfigLoader
-
-    try:
-        config = PyFileConfigLoader("nbgrader_config.py", str(course.root)).load_config()
-    except ConfigFileNotFound:
-        raise CourseError(f"{course.root} has no nbgrader_config.py.") from None
-    except Exception as error:  # it is the instructor's own code
-        raise CourseError(f"{course.root / 'nbgrader_config.py'} fails: {error!r}") from None
-    settings = config.CourseDirectory
-    settings.root, settings.assignment_id, settings.notebook_id = (
-        str(course.root),
-        assignment,
-        assignment,
-    )
-    settings.release_directory = str(staging.relative_to(course.root))
-    directory = CourseDirectory(config=config)
-
-    if not course.gradebook.exists():
-        # A new gradebook is stamped by the program `alembic`, which nbgrader looks for on PATH.
-        os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-        if not shutil.which("alembic"):
-            raise CourseError("A new gradebook needs the program 'alembic', which is not on PATH.")
-        Gradebook(f"sqlite:///{staging / 'new.db'}", directory.course_id).close()
-        (staging / "new.db").replace(course.gradebook)
-
-    log = logging.Logger("nbgrader", logging.ERROR)
-    log.addHandler(errors := BufferingHandler(1000))
-    try:
-        GenerateAssignment(coursedir=directory, config=config, log=log).start()
-    except NbGraderException as error:
-        tracebacks = [r.getMessage() for r in errors.buffer if "Traceback" in r.getMessage()]
-        cause = tracebacks[0].strip().splitlines()[-1] if tracebacks else error
-        if "submissions associated" in str(cause):
-            cause = (
-                "once anything is graded, it lets no graded cell be added or removed. Undo that."
+        _set_aside_dropped_parts(records)
+        course_id = assignment.course.setting("CourseDirectory", "course_id", "")
+        sql("INSERT OR IGNORE INTO course VALUES (?)", (course_id,))
+        row = new_id(), assignment.name, course_id
+        sql("INSERT OR IGNORE INTO assignment VALUES (?, ?, NULL, ?)", row)
+        (id,) = sql("SELECT id FROM assignment WHERE name = ?", (assignment.name,)).fetchone()
+        for name, notebook in with_tests.items():
+            kernel = json.dumps(notebook.json["metadata"].get("kernelspec", {}))
+            sql(
+                """INSERT INTO notebook VALUES (?1, ?2, ?3, ?4)
+                   ON CONFLICT (name, assignment_id) DO UPDATE SET kernelspec = ?4""",
+                (new_id(), name, id, kernel),
             )
-        raise CourseError(f"nbgrader cannot generate '{assignment}': {cause}") from None
+        for name, row in sql(
+            "SELECT name, id FROM notebook WHERE assignment_id = ?", (id,)
+        ).fetchall():
+            _store_cells(records, row, with_tests[name].cells if name in with_tests else ())
+            if name not in with_tests:
+                sql("DELETE FROM submitted_notebook WHERE notebook_id = ?", (row,))
+                sql("DELETE FROM notebook WHERE id = ?", (row,))
+        query = "INSERT OR REPLACE INTO autograder_assignment VALUES (?, ?)"
+        sql(query, (assignment.name, digest(assignment.sources)))
+
+
+def full_sources(assignment: Assignment) -> Sources:
+    """The code of each test cell and read-only cell, with its hidden tests.
+
+    Making AUTOTEST lines into tests runs the master, so those are kept until it changes.
+    """
+    if not assignment.has_autotests:
+        return _locked_sources({master.name: master.notebook for master in assignment.masters})
+    kept = read_state(autotests_path(assignment), _Autotests)
+    if kept and kept.made_from == digest(assignment.sources):
+        return kept.sources
+    with_tests = _generated(assignment)
+    keep_autotests(assignment, with_tests)
+    return _locked_sources(with_tests)
+
+
+def autotests_path(assignment: Assignment) -> Path:
+    return private_folder(assignment.course) / "autotests" / f"{assignment.name}.json"
+
+
+def keep_autotests(assignment: Assignment, with_tests: Mapping[str, Notebook]) -> None:
+    if assignment.has_autotests:
+        kept = _Autotests(digest(assignment.sources), _locked_sources(with_tests))
+        write_state(autotests_path(assignment), kept)
+
+
+def _locked_sources(notebooks: Mapping[str, Notebook]) -> Sources:
+    return {
+        name: {cell.grade_id or "": cell.source for cell in notebook.cells if cell.is_locked}
+        for name, notebook in notebooks.items()
+    }
+
+
+def _generated(assignment: Assignment) -> dict[str, Notebook]:
+    from autograder.assignment.generating import generate  # importing nbgrader takes seconds
+
+    return {name: made.with_tests for name, made in generate(assignment).items()}
+
+
+def _create_gradebook(course: Course) -> None:
+    if course.gradebook.exists():
+        return
+    from nbgrader.api import Gradebook
+
+    staging = private_folder(course) / "new.db"
+    staging.parent.mkdir(exist_ok=True)
+    staging.unlink(missing_ok=True)
+    # A new gradebook is stamped by the program `alembic`, which nbgrader looks for on PATH.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    if not shutil.which("alembic"):
+        raise CourseError("A new gradebook needs the program 'alembic', which is not on PATH.")
+    Gradebook(f"sqlite:///{staging}", course.setting("CourseDirectory", "course_id", "")).close()
+    course.gradebook.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(staging, course.gradebook)
+
+
+def _set_aside_dropped_parts(records: Records) -> None:
+    """So that a manual mark returns if its part does."""
+    states, parts = records.states(), records.assignment.parts
+    for student, marks in records.marks().items():
+        for id in marks.standing.keys() - parts.keys():
+            seen = states[student].marked_answers.get(id) if student in states else None
+            key = records.assignment.name, student, id
+            records.database.execute(
+                "INSERT INTO autograder_set_aside VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (*key, now(), msgspec.json.encode(seen).decode(), *astuple(marks.standing[id])),
+            )
+
+
+def _store_cells(records: Records, notebook: str, cells: tuple[Cell, ...]) -> None:
+    sql = records.database.execute
+    query = "SELECT name, type, id FROM base_cell WHERE notebook_id = ?"
+    stored = {(name, type): id for name, type, id in sql(query, (notebook,))}
+    sql("DELETE FROM source_cell WHERE notebook_id = ?", (notebook,))
+    for cell in (cell for cell in cells if cell.role is not Role.PLAIN):
+        sql(
+            "INSERT INTO source_cell VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (
+                new_id(),
+                cell.grade_id,
+                cell.kind,
+                cell.is_locked,
+                cell.source,
+                cell.checksum,
+                notebook,
+            ),
+        )
+        for type in _TYPES.get(cell.role, ()):
+            id = stored.pop((cell.grade_id, type), None) or new_id()
+            sql(
+                "INSERT OR IGNORE INTO base_cell VALUES (?, ?, ?, ?)",
+                (id, cell.grade_id, notebook, type),
+            )
+            row = (id,) if type == "SolutionCell" else (id, float(cell.points), cell.kind)
+            sql(f"INSERT OR REPLACE INTO {_TABLES[type]} VALUES ({','.join('?' * len(row))})", row)
+    for (_, type), id in stored.items():
+        for table in "grade", "comment":
+            sql(f"DELETE FROM {table} WHERE cell_id = ?", (id,))
+        for table in _TABLES[type], "base_cell":
+            sql(f"DELETE FROM {table} WHERE id = ?", (id,))

@@ -41,8 +41,12 @@ def grade(root: Path) -> Outcome:
     options = replace(options, strict=True)
     with closing(Grader(assignment, private_seed(course), options)) as grader:
         # A fault of the container, such as an unreadable library, would look like the student's.
-        own = grader.grade(Job("master", answers)).result
-        faults = [one.message for one in own.exercises.values() if one.status != "passed"]
+        own = grader.grade_masters()
+        faults = [
+            own.exercises[id].message
+            for id in assignment.exercises
+            if own.exercises[id].status != "passed"
+        ]
         if faults or own.status != "graded":
             raise CourseError(f"The master's own answers fail here: {faults or own.notes}")
         result = grader.grade(Job("student", root / "submission")).result

@@ -5,31 +5,38 @@ import json
 import re
 import sys
 from dataclasses import asdict
-from importlib.metadata import requires, version
+from importlib.metadata import packages_distributions, requires, version
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import autograder
 import coursekit
+from autograder.assignment.loading import NBGRADER_IGNORES
 from autograder.assignment.model import Assignment
-from autograder.checks.loading import load_exercises
-from autograder.course import Course
+from autograder.checks.key import AnswerKey
+from autograder.course import CONFIG_FILE, Course
 from autograder.gradebook.private import private_folder, private_seed
+from autograder.gradebook.registration import autotests_path, full_sources
 from autograder.gradescope.outcome import Settings, unfinished
 
 _ONLY_FOR_PUBLISHING = ("jupyter-book", "nbgrader", "sphinx")
+_SECTIONS_FOR_MARKING = (
+    *("Autograde", "Execute", "ExecutePreprocessor", "InstantiateTests"),
+    *("ClearSolutions", "ClearHiddenTests", "ClearMarkScheme"),
+)
+_IMPORTED = re.compile(r"^[ \t]*(?:import|from) +(\w+)", re.M)
 _IMAGE_PYTHON = (3, 11)  # as in setup.sh
 
 
 def bundle(assignment: Assignment, visibility: str) -> bytes:
     # What would fail for every student should fail here.
-    course, _ = assignment.course, assignment.main.given
-    load_exercises(assignment)
-    private_seed(course)
+    AnswerKey(assignment, private_seed(assignment.course))
+    full_sources(assignment)
     files = {
         "settings.json": json.dumps(asdict(Settings(assignment.name, visibility))),
         "unfinished.json": json.dumps(unfinished()),
-        "requirements.txt": _requirements(),
+        "requirements.txt": _requirements() + _own_requirements(assignment),
+        f"course/{CONFIG_FILE}": _config(assignment.course),
     }
     content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
@@ -42,20 +49,78 @@ def bundle(assignment: Assignment, visibility: str) -> bytes:
         for package in map(Path, (*autograder.__path__, *coursekit.__path__)):
             for path in _files_in(package):
                 archive.write(path, "code" / path.relative_to(package.parent))
-        for path in _course_files(course, assignment.name):
-            archive.write(path, "course" / path.relative_to(course.root))
+        for name, path in _course_files(assignment).items():
+            archive.write(path, f"course/{name}")
     return content.getvalue()
 
 
-def _course_files(course: Course, assignment: str) -> list[Path]:
-    return [
-        *_files_in(course.solutions(assignment)),
-        course.released(assignment) / f"{assignment}.ipynb",
+def _course_files(assignment: Assignment) -> dict[str, Path]:
+    """A course with this one assignment, in the usual folders, by each file's path in it."""
+    course, name = assignment.course, assignment.name
+    files = {
+        f"solutions/{name}/{path.relative_to(assignment.folder).as_posix()}": path
+        for path in [
+            *_files_in(assignment.folder),
+            *(assignment.folder / p for p in assignment.support_files),
+        ]
+    }
+    for master in assignment.masters:
+        _ = master.given  # raises if it was never released
+        files[f"assignments/{name}/{master.name}.ipynb"] = (
+            course.released(name) / f"{master.name}.ipynb"
+        )
+    for end in "header", "footer":
+        if file := course.setting("IncludeHeaderFooter", end, ""):
+            files[f"{end}.ipynb"] = course.root / file
+    others = [
         private_folder(course) / "seed",
+        autotests_path(assignment),
+        course.root / "autotests.yml",
         # Feedback takes the sections' titles and the book's address from these.
         *sorted(course.root.glob("book/*.md")),
-        *course.root.glob("_config.yml"),
+        course.root / "_config.yml",
     ]
+    return files | {p.relative_to(course.root).as_posix(): p for p in others if p.exists()}
+
+
+def _config(course: Course) -> str:
+    """The settings that bear on a mark. The course's own file may need its server to run."""
+    lines = [
+        "c.CourseDirectory.source_directory = 'solutions'",
+        "c.CourseDirectory.release_directory = 'assignments'",
+    ]
+    ignored = course.setting("CourseDirectory", "ignore", NBGRADER_IGNORES)
+    lines.append(f"c.CourseDirectory.ignore = {list(ignored)!r}")
+    for end in "header", "footer":
+        if course.setting("IncludeHeaderFooter", end, ""):
+            lines.append(f"c.IncludeHeaderFooter.{end} = '{end}.ipynb'")
+    for section in _SECTIONS_FOR_MARKING:
+        for name, value in course.config.get(section, {}).items():
+            if type(value) in (str, int, float) or name == "exclude_overwriting":
+                lines.append(f"c.{section}.{name} = {course.setting(section, name, {})!r}")
+    return "\n".join(lines) + "\n"
+
+
+def _own_requirements(assignment: Assignment) -> str:
+    """The libraries that the masters and their helpers import, or that the assignment allows."""
+    helpers = (assignment.folder / p for p in assignment.support_files if p.suffix == ".py")
+    code = [
+        cell.source for m in assignment.masters for cell in m.notebook.cells if cell.kind == "code"
+    ]
+    imported = _IMPORTED.findall(
+        "\n".join([*code, *(p.read_text(errors="replace") for p in helpers)])
+    )
+    modules, installed = (
+        {*imported, *(assignment.settings.libraries or ())},
+        packages_distributions(),
+    )
+    ours = {re.split(r"[^\w.-]", line)[0].lower() for line in _requirements().splitlines()}
+    names = {name for module in modules for name in installed.get(module, ())}
+    wanted = sorted(name for name in names if name.lower() not in {*ours, "classification-course"})
+    pinned = sys.version_info[:2] == _IMAGE_PYTHON
+    return "".join(
+        f"{name}=={version(name).partition('+')[0]}\n" if pinned else f"{name}\n" for name in wanted
+    )
 
 
 def _files_in(folder: Path) -> list[Path]:

@@ -57,7 +57,7 @@ def collect(course: Course, assignment: str, paths: list[Path], roster: Path | N
 def _is_submitted(course: Course, path: Path) -> bool:
     if course.root.is_relative_to(path.resolve()):
         raise CourseError(f"{path} holds the course itself. Give the download's own path.")
-    return path.resolve().is_relative_to(course.root / "submitted")
+    return path.resolve().is_relative_to(course.submitted_root.resolve())
 
 
 class _Collector:

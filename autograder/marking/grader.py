@@ -1,22 +1,30 @@
-"""One submission, from its files to its result and the notebook that the marker sees."""
+"""One submission, from its files to its result and the notebooks that the marker sees."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.assignment.model import Assignment, Master
 from autograder.checks.key import AnswerKey, reference_program
 from autograder.errors import NeedsReview
 from autograder.gradebook.marks import fingerprints
+from autograder.marking.cells import CellMarker, CellMarks, Files
 from autograder.marking.submission import SandboxedAnswers, mark_answers
-from autograder.notebook import Json, Notebook, with_points
+from autograder.notebook import Work
 from autograder.results import ExerciseResult, Result, WrittenResult
 from autograder.sandbox.box import Options, Sandbox, SandboxFailure
+from autograder.sandbox.limits import Limits
+from autograder.slicing.modules import is_installed
 from autograder.slicing.program import Program
-from autograder.submission.markers_copy import markers_copy
-from autograder.submission.reading import read_work
-from autograder.submission.written import written_answers
+from autograder.submission.finding import File, files_at
+from autograder.submission.markers_copy import markers_copy, with_results
+from autograder.submission.reading import files_beside, read_works
+from autograder.submission.written import with_pictures, written_answers
 from coursekit.checking.values import readable
+
+_NOT_HANDED_IN = "Its notebook was not handed in."
+_OWN_FILES_BYTES = 8 * 2**20  # of a student's files beside the notebook, the sandbox gets so much
+_OWN_FILES = 200
 
 
 @dataclass(frozen=True)
@@ -30,7 +38,7 @@ class Job:
 @dataclass(frozen=True)
 class Graded:
     result: Result
-    notebook: str | None = None  # as JSON
+    notebooks: dict[str, str] = field(default_factory=dict)  # the marker's copies, as JSON
     answers: dict[str, str | None] = field(default_factory=dict)  # a digest of each
     final: bool = True  # False if the grader failed, so that the next run tries again
 
@@ -47,11 +55,10 @@ def grader_failed(assignment: Assignment, job: Job, cause: object) -> Graded:
 
 class Grader:
     def __init__(self, assignment: Assignment, seed: int, options: Options) -> None:
-        self._assignment = assignment
-        self._released = assignment.main.given
-        self._new_sandbox = lambda: Sandbox(
-            assignment.course.root, needed_imports(assignment.main), options
-        )
+        self.assignment = assignment
+        self._options = replace(options, limits=assignment_limits(assignment, options))
+        self._support = {p.as_posix(): assignment.folder / p for p in assignment.support_files}
+        self._cells = CellMarker(assignment)
         self.sandbox = self._new_sandbox()  # it imports the libraries while the key is made
         try:
             self.key = AnswerKey(assignment, seed)
@@ -66,56 +73,109 @@ class Grader:
 
     def grade(self, job: Job) -> Graded:
         try:
-            return self._grade(job)
+            files = files_at(job.path)
+            return self.grade_works(
+                job, read_works(files, self.assignment.graded_masters, job.chosen), files
+            )
         except NeedsReview as reason:
-            return needing_review(self._assignment, job, str(reason))
+            return needing_review(self.assignment, job, str(reason))
         except SandboxFailure as failure:
             self.sandbox.close()
             self.sandbox = self._new_sandbox()
-            return grader_failed(self._assignment, job, failure)
+            return grader_failed(self.assignment, job, failure)
 
-    def _grade(self, job: Job) -> Graded:
-        assignment, master = self._assignment, self._assignment.main
-        work = read_work(job.path, master, job.chosen)
+    def grade_masters(self) -> Result:
+        """The instructor's own notebooks, graded as a student's would be."""
+        works = {m.name: Work(f"{m.name}.ipynb", m.notebook.cells) for m in self.assignment.masters}
+        return self.grade_works(Job("master", self.assignment.folder), works, []).result
+
+    def grade_works(self, job: Job, works: dict[str, Work], files: list[File]) -> Graded:
+        """`works` are by their master's name, and `files` are all that was handed in."""
+        whole = Graded(Result(job.student, "graded", self.assignment.max_score))
+        notes = list(job.notes)
+        for master in self.assignment.graded_masters:
+            if work := works.get(master.name):
+                notes += self._grade_notebook(whole, work, master, files_beside(work, files))
+            else:
+                notes.append(f"{master.name}.ipynb was not handed in, so its parts score 0.")
+                _leave_blank(whole, master)
+        shown = tuple(readable(note, 2000) for note in notes)
+        return replace(whole, result=replace(whole.result, notes=shown))
+
+    def mark_cells(self, work: Work, master: Master, files: Files | None = None) -> CellMarks:
+        """Run the notebook in order, with the student's `files` beside the support files."""
+        return self._cells.mark(self.sandbox, work, master, files or {})
+
+    def _grade_notebook(
+        self, whole: Graded, work: Work, master: Master, beside: dict[str, File]
+    ) -> list[str]:
+        """Add one notebook's parts to `whole`, and return the notes on it."""
         program = Program(work, master)
         answers, answer_notes = written_answers(work, master)
-        exercises = mark_answers(
-            self.key.exercises, SandboxedAnswers(self.key, program, self.sandbox)
-        )
-        written = {
-            name: WrittenResult(part.points, answers[name], 0.0 if answers[name] == "" else None)
-            for name, part in master.manual.items()
-        }
-        notes = (*job.notes, *work.notes, *program.notes, *answer_notes)
-        notes = tuple(readable(note, 2000) for note in notes)
-        result = Result(job.student, "graded", assignment.max_score, notes, exercises, written)
-        notebook = markers_copy(work, program, answers, self._released)
-        marked = json.dumps(_with_marks(notebook, master, result))
-        return Graded(result, marked, fingerprints(master, program, answers))
+        marks: dict[str, ExerciseResult] = {}
+        outputs = None
+        if master.exercises:
+            sandboxed = SandboxedAnswers(self.key, program, self.sandbox)
+            marks |= mark_answers(self.key.exercises, sandboxed)
+        if master.runs_in_order:
+            run = self.mark_cells(work, master, self._files(beside))
+            marks, outputs = marks | run.results, run.outputs
+        whole.result.exercises.update((p.id, marks[p.id]) for p in master.parts if p.id in marks)
+        for cell, part in master.manual.items():
+            answer = answers[cell]
+            shown = answer and (answer if part.kind == "code" else with_pictures(answer, work))
+            score = 0.0 if answer == "" else None
+            whole.result.written[part.id] = WrittenResult(part.points, shown, score, kind=part.kind)
+        copy = markers_copy(work, program, answers, master, outputs)
+        whole.notebooks[master.name] = json.dumps(with_results(copy, master, marks))
+        whole.answers.update(fingerprints(master, work, program, answers))
+        sliced = program.notes if master.exercises else ()
+        return [*work.notes, *sliced, *answer_notes]
+
+    def _files(self, beside: dict[str, File]) -> Files:
+        """The student's files that the notebook may need, the smallest first, while they fit."""
+        course = self.assignment.course
+        editable = course.setting("Autograde", "exclude_overwriting", {})
+        editable = editable.get(self.assignment.name, ())
+        own, room = {}, _OWN_FILES_BYTES
+        wanted = (item for item in beside.items() if item[0] not in self._support.keys() - editable)
+        for name, file in sorted(wanted, key=lambda item: item[1].size)[:_OWN_FILES]:
+            if (room := room - file.size) >= 0:
+                own[name] = file.read()
+        return own
+
+    def _new_sandbox(self) -> Sandbox:
+        imports = needed_imports(self.assignment.main)
+        return Sandbox(self.assignment.course.root, imports, self._options, files=self._support)
+
+
+def assignment_limits(assignment: Assignment, options: Options) -> Limits:
+    limits, settings = options.limits, assignment.settings
+    seconds = settings.seconds or limits.cpu_seconds
+    return replace(
+        limits,
+        cpu_seconds=seconds,
+        idle_seconds=max(limits.idle_seconds, settings.seconds or 0),
+        wall_seconds=max(limits.wall_seconds, 10 * (settings.seconds or 0)),
+        memory_mb=settings.memory_mb or limits.memory_mb,
+    )
 
 
 def needed_imports(master: Master) -> list[str]:
     """The libraries that answers will need, taken from what the references need."""
     references = reference_program(master)
     sources = (s.source for name in master.exercises for s in references.needed_by(name))
-    return [source for source in dict.fromkeys(sources) if source.startswith(("import ", "from "))]
+    imports = (
+        source for source in dict.fromkeys(sources) if source.startswith(("import ", "from "))
+    )
+    return [source for source in imports if is_installed(source.split()[1])]
 
 
-def _with_marks(notebook: Json, master: Master, result: Result) -> Json:
-    """The marker's copy with today's points, and each test cell showing its result."""
-    cells, parts = [], {part.cell: part for part in master.parts}
-    for cell, raw in zip(Notebook(notebook).cells, notebook["cells"], strict=True):
-        if part := parts.get(cell.grade_id or ""):
-            raw = with_points(raw, part.points)
-            if part.id in result.exercises:
-                raw["outputs"] = _outputs(result.exercises[part.id])
-        cells.append(raw)
-    return notebook | {"cells": cells}
-
-
-def _outputs(exercise: ExerciseResult) -> list[dict[str, object]]:
-    score = {"text/plain": repr(float(exercise.score))}
-    return [
-        {"output_type": "stream", "name": "stdout", "text": exercise.message or "Passed."},
-        {"output_type": "execute_result", "execution_count": None, "metadata": {}, "data": score},
-    ]
+def _leave_blank(whole: Graded, master: Master) -> None:
+    for part in master.parts:
+        whole.answers[part.id] = "not handed in"
+        if part.cell in master.manual:
+            whole.result.written[part.id] = WrittenResult(part.points, "", 0.0)
+        else:
+            result = ExerciseResult(0.0, part.points, "not_attempted", _NOT_HANDED_IN)
+            whole.result.exercises[part.id] = result

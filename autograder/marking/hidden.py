@@ -37,8 +37,8 @@ def mark(assignment: str, name: str, namespace: dict[str, Any]) -> float:
 def _answer_key(assignment: str) -> AnswerKey:
     # nbgrader runs a notebook in its own folder, somewhere below the course.
     for folder in _STARTED_IN, *_STARTED_IN.parents:
-        if (folder / "solutions" / assignment).is_dir():
-            course = Course(folder)
+        course = Course(folder)
+        if (course.source_root / assignment).is_dir():
             return AnswerKey(
                 load_assignment(course, assignment), private_seed(course, create=False)
             )

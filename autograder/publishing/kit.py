@@ -2,11 +2,14 @@
 
 import io
 import re
+from collections import Counter
 from importlib.metadata import requires
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import coursekit
+from autograder.assignment.loading import load_assignment
+from autograder.assignment.model import Assignment
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import write_whole
@@ -54,11 +57,16 @@ def _requirements() -> str:
 def write_kit(course: Course, assignments: list[str], target: Path) -> None:
     package = Path(coursekit.__path__[0])
     files = {path.relative_to(package.parent).as_posix(): path for path in package.rglob("*.py")}
-    for assignment in assignments:
-        for name in f"{assignment}.ipynb", file_name(assignment):
-            files[name] = course.released(assignment) / name
-            if not files[name].exists():
-                raise CourseError(f"{files[name]} is missing. Run 'autograder release'.")
+    released = {name: _released_files(load_assignment(course, name)) for name in assignments}
+    owners = Counter(name for own in released.values() for name in own)
+    for assignment, own in released.items():
+        # Assignments lie side by side, unless two have a file of the same name.
+        folder = f"{assignment}/" if any(owners[name] > 1 for name in own) else ""
+        files |= {folder + name: path for name, path in own.items()}
+        if folder and file_name(assignment) in own:
+            files |= {
+                folder + name: path for name, path in files.items() if name.startswith("coursekit/")
+            }
     content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED, strict_timestamps=False) as kit:
         kit.writestr("README.md", _README)
@@ -66,3 +74,13 @@ def write_kit(course: Course, assignments: list[str], target: Path) -> None:
         for name, path in sorted(files.items()):
             kit.write(path, name)
     write_whole(target, content.getvalue())
+
+
+def _released_files(assignment: Assignment) -> dict[str, Path]:
+    names = [f"{master.name}.ipynb" for master in assignment.masters]
+    names += [file_name(assignment.name)] if assignment.exercises else []
+    names += [path.as_posix() for path in assignment.support_files]
+    files = {name: assignment.course.released(assignment.name) / name for name in names}
+    for path in (path for path in files.values() if not path.exists()):
+        raise CourseError(f"{path} is missing. Run 'autograder release'.")
+    return files

@@ -13,20 +13,22 @@ PARTS = (
     *("assignments", "book", "solutions", "_config.yml", "nbgrader_config.py"),
     *(".gitignore", ".github/workflows/pages.yml", "constraints.txt", "LICENSE"),
 )
+_OF_AN_EMPTY_COURSE = ("nbgrader_config.py", ".gitignore")
 
 
-def new_course(folder: Path) -> Course:
+def new_course(folder: Path, *, empty: bool = False) -> Course:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CourseError(f"{folder} is not an empty folder. Choose a new name.")
     source = _source()
     folder.mkdir(parents=True, exist_ok=True)
     leftovers = shutil.ignore_patterns("__pycache__", ".ipynb_checkpoints", "_build")
-    for name in PARTS:
+    for name in _OF_AN_EMPTY_COURSE if empty else PARTS:
         if (source / name).is_dir():
             shutil.copytree(source / name, folder / name, ignore=leftovers)
         else:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(source / name, folder / name)
+    (folder / "solutions").mkdir(exist_ok=True)
     return Course.open(folder)
 
 

@@ -6,58 +6,96 @@ from pathlib import Path
 
 import autograder.checks
 import coursekit.checking
-from autograder.assignment.loading import load_assignment
-from autograder.assignment.model import Assignment, Master
+from autograder.assignment.generating import generate
+from autograder.assignment.loading import load_assignment, markers_of
+from autograder.assignment.model import Assignment
+from autograder.assignment.parts import refuse_cell
 from autograder.assignment.sections import book_sections, book_url
 from autograder.checks import visible
 from autograder.checks.key import AnswerKey
 from autograder.course import Course
-from autograder.errors import CourseError
 from autograder.files import digest, write_whole
 from autograder.gradebook.private import private_seed
-from autograder.gradebook.registration import register
+from autograder.gradebook.registration import changed_parts, keep_autotests, register
 from autograder.notebook import Role
+from autograder.wording import listed
 from coursekit.checking.visible import file_name
 
 
-def release(course: Course, name: str) -> None:
-    """Write assignments/A/ and enter A in the gradebook. If it fails, the old release stays."""
+def release(course: Course, name: str) -> list[str]:
+    """Write the students' files and enter the assignment in the gradebook.
+
+    Returns what the instructor should know. If it fails, the old release stays.
+    """
     assignment = load_assignment(course, name)
-    _refuse_unmarked_solutions(assignment.main)
+    _refuse_unmarked_solutions(assignment)
     seed = private_seed(course)  # drawn now, so that stock nbgrader grades on private inputs too
-    checks = _visible_checks(assignment, seed)
-    write_whole(course.released(name) / f"{name}.ipynb", register(assignment))
-    # Beside the master too: it runs there, and `nbgrader generate_assignment` copies it from there.
-    for folder in course.released(name), assignment.folder:
-        write_whole(folder / file_name(name), checks)
+    generated = generate(assignment)
+    files = {Path(f"{master}.ipynb"): made.release for master, made in generated.items()}
+    if checks := _visible_checks(assignment, seed):
+        files[Path(file_name(name))] = checks
+    with_tests = {master: made.with_tests for master, made in generated.items()}
+    notes = []
+    if changes := changed_parts(assignment):
+        keep_autotests(assignment, with_tests)
+        notes.append(
+            f"Since the class was graded: {listed(changes)}. No mark has changed yet. See what "
+            f"would with 'autograder grade {name} --dry-run', then grade."
+        )
+    else:
+        register(assignment, with_tests)
+    folder = course.released(name)
+    for path, content in files.items():
+        write_whole(folder / path, content)
+    for path in assignment.support_files:
+        write_whole(folder / path, (assignment.folder / path).read_bytes())
+    if checks:  # the master runs there, and `nbgrader generate_assignment` copies it from there
+        write_whole(assignment.folder / file_name(name), checks)
+    return notes + _on_other_files(assignment, {*files, *assignment.support_files})
 
 
 def made_from(assignment: Assignment) -> str:
     """A digest of the sources, the book's links and the code that writes the visible checks."""
     engine = map(Path, (*autograder.checks.__path__, *coursekit.checking.__path__))
     code = [path.read_text("utf-8") for folder in engine for path in sorted(folder.glob("*.py"))]
-    return digest(
-        assignment.sources, book_sections(assignment.course), book_url(assignment.course), code
-    )
+    course = assignment.course
+    return digest(assignment.sources, book_sections(course), book_url(course), code)
 
 
-def _visible_checks(assignment: Assignment, seed: int) -> str:
-    """The text of A.checks.json. It is slow to make, so a file that is up to date is reused."""
+def _visible_checks(assignment: Assignment, seed: int) -> bytes:
+    """A.checks.json, if there is a function exercise. It is slow to make, so it is reused."""
     course, name, stamp = assignment.course, assignment.name, made_from(assignment)
     with suppress(FileNotFoundError, ValueError, KeyError):
-        stored = (course.released(name) / file_name(name)).read_text("utf-8")
+        stored = (course.released(name) / file_name(name)).read_bytes()
         if json.loads(stored)["made_from"] == stamp:
             return stored
-    return visible.visible_checks(AnswerKey(assignment, seed).exercises, book_url(course), stamp)
+    if not (keys := AnswerKey(assignment, seed).exercises):
+        return b""
+    libraries = assignment.settings.libraries
+    return visible.visible_checks(keys, book_url(course), stamp, libraries).encode()
 
 
-def _refuse_unmarked_solutions(master: Master) -> None:
-    """Raise if a reference lacks solution markers: nbgrader would release it, or no stub."""
-    answers = (cell for cell in master.notebook.cells if cell.role is Role.ANSWER)
-    marked = {cell.grade_id for cell in answers if "BEGIN SOLUTION" in cell.source}
-    for name in master.exercises:
-        if name not in marked:
-            raise CourseError(
-                f"In the master of {master.name}, put {name} in an 'Autograded answer' cell with "
-                "that id, and its solution between '### BEGIN SOLUTION' and '### END SOLUTION'."
-            )
+def _refuse_unmarked_solutions(assignment: Assignment) -> None:
+    """Raise if a reference lacks solution markers: nbgrader would take its signature away too."""
+    master, (begin, end) = assignment.main, markers_of(assignment.course).solution
+    for cell in master.notebook.cells:
+        is_reference = cell.role is Role.ANSWER and cell.grade_id in master.exercises
+        if is_reference and begin not in cell.source:
+            fault = f"put the function's solution between '### {begin}' and '### {end}'."
+            refuse_cell(master.name, cell, fault)
+
+
+def _on_other_files(assignment: Assignment, written: set[Path]) -> list[str]:
+    course, folder = assignment.course, assignment.course.released(assignment.name)
+    notes = []
+    if assignment.support_files:
+        notes.append(f"Students also get {listed(p.as_posix() for p in assignment.support_files)}.")
+    present = (path.relative_to(folder) for path in sorted(folder.glob("[!._]*")) if path.is_file())
+    if left := [path for path in present if path not in written]:
+        notes.append(f"{folder} still holds {listed(left)}, which the master's folder does not.")
+    if assignment.exercises and "grading" not in course.setting("CourseDirectory", "ignore", []):
+        notes.append(
+            "Stock 'nbgrader generate_assignment' would hand out grading/. Add this line to "
+            "nbgrader_config.py: c.CourseDirectory.ignore.append('grading')"
+        )
+    return notes

@@ -132,7 +132,7 @@ def render_report(grades: ClassGrades, destination: Path) -> str:
         unmarked=sum(bool(result.unmarked) for result in results),
         bands=distribution(results),
         exercises=exercise_rows(
-            results, {id: part.points for id, part in assignment.exercises.items()}
+            results, {id: part.points for id, part in assignment.parts.items()}
         ),
         mistakes=common_mistakes(results),
         unexplained=unexplained(results),

@@ -30,7 +30,8 @@ class Definitions:
         self.histories = Histories(self.listing, master.exercises)
         self._slicer = Slicer(self.histories, master.exercises, work.is_script)
         self.slices = {name: self._slicer.slice(name) for name in master.exercises}
-        if doubt := self._doubt():
+        self._provided_modules = master.modules
+        if self.slices and (doubt := self._doubt()):
             raise NeedsReview(f"'{work.filename}' {doubt}")
 
     def is_written(self, name: str) -> bool:
@@ -73,6 +74,12 @@ class Definitions:
         told = f"The answer cell defines {quoted(others)}, but the name must be '{name}'."
         return told if others else None
 
+    def absent_modules(self, entries: list[Listed]) -> list[str]:
+        """What these statements import that is not installed, provided or handed in."""
+        imported = filter(None, (entry.unit.module for entry in entries))
+        provided = self._provided_modules
+        return [m for m in imported if not is_installed(m) and m.split(".")[0] not in provided]
+
     def _doubt(self) -> str | None:
         """A reason for review, if an answer would fail here through no fault of the student's."""
         problems = list(filter(None, map(self.problem, self.slices)))
@@ -81,7 +88,7 @@ class Definitions:
                 return doubt
         sources = list(filter(None, map(self.graded, self.slices)))
         is_blank = not (problems or any(map(self.is_written, self.slices)))
-        if lacking := absent_modules(self.histories.binders["*"] if is_blank else sources):
+        if lacking := self.absent_modules(self.histories.binders["*"] if is_blank else sources):
             return (
                 f"takes its answers from {quoted(lacking)}, which was not handed in. "
                 "Hand in the notebook and its scripts together."
@@ -97,10 +104,6 @@ class Definitions:
                 "called. Move them to the top level, and hand it in again."
             )
         return None
-
-
-def absent_modules(entries: list[Listed]) -> list[str]:
-    return [e.unit.module for e in entries if e.unit.module and not is_installed(e.unit.module)]
 
 
 def syntax_error(cell: Cell, broken: Broken) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from autograder.assignment.model import Master
 from autograder.notebook import Cell, Work
-from autograder.slicing.definitions import Definitions, absent_modules, syntax_error
+from autograder.slicing.definitions import Definitions, syntax_error
 from autograder.slicing.listing import Listed, Origin
 from autograder.slicing.slicer import running_order
 from autograder.slicing.syntax.units import Kind
@@ -111,7 +111,7 @@ def notes_on(found: Definitions) -> Iterator[str]:
         yield f"Skipped the unused import of {quoted(dropped)} inside a function."
     if tools := [tool for entry in entries for tool in entry.unit.dropped_tools]:
         yield f"Ran without {quoted(tools)}: no compiler, profiler or type checker is used."
-    for module in list(dict.fromkeys(absent_modules(entries)))[:_MOST_ERRORS]:
+    for module in list(dict.fromkeys(found.absent_modules(entries)))[:_MOST_ERRORS]:
         yield f"An answer refers to '{module}', which is neither handed in nor installed."
     if found.listing.with_magics:
         cells = [cell.number for cell in found.listing.with_magics if cell.number]

@@ -2,12 +2,15 @@
 
 import ast
 import re
+import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from autograder import limits
 from autograder.assignment.model import Master
 from autograder.errors import NeedsReview
-from autograder.notebook import Work
+from autograder.notebook import Role, Work
 from autograder.slicing.program import Program
 from autograder.slicing.syntax.parsing import syntax_tree
 from autograder.submission.finding import File, is_checkpoint, may_be_work, suffix_of, within
@@ -15,11 +18,17 @@ from autograder.submission.formats import decoded, holds_cells, other_format, pa
 from autograder.submission.written import written_answers
 from autograder.wording import quoted
 
+_DEFINED = re.compile(r"^(?:def|class) +(\w+)", re.M)
 _CHECKER = re.compile(r"""Checker\(["']([\w-]+)["']""")
 
 
-def sort_out(files: list[File], master: Master) -> tuple[list[Work], list[str]]:
-    """The files that hold this assignment, and why others that might have were refused."""
+def sort_out(
+    files: list[File], master: Master, rivals: Sequence[Master] = ()
+) -> tuple[list[Work], list[str]]:
+    """The files that are work on this master, and why others that might be were refused.
+
+    `rivals` are the assignment's other masters. Work on one of those is left out in silence.
+    """
     refusals: list[str] = []
     candidates, damaged = [], []
     alone = len(files) == 1
@@ -33,7 +42,7 @@ def sort_out(files: list[File], master: Master) -> tuple[list[Work], list[str]]:
             continue  # a data file
         content = within(limits.FILE_BYTES, file).read()
         text = decoded(content)
-        relevant = any(name in text for name in master.exercises)
+        relevant = any(name in text for name in [*master.exercises, *_stubbed(master)])
         if not (expected or relevant):
             continue
         try:
@@ -43,6 +52,8 @@ def sort_out(files: list[File], master: Master) -> tuple[list[Work], list[str]]:
                 damaged.append(str(refusal))
             elif expected:
                 refusals.append(str(refusal))
+            continue
+        if rivals and max([master, *rivals], key=lambda one: _likeness(work, one)) is not master:
             continue
         if mismatch := _mismatch(work, master):
             # The kit's other notebooks are blank. One that is filled in may be the wrong one.
@@ -55,6 +66,10 @@ def sort_out(files: list[File], master: Master) -> tuple[list[Work], list[str]]:
                 f"The submission is over the limit of {limits.CANDIDATES} files with answers. "
                 "Hand in only the one that is meant."
             )
+    if master.runs_in_order:  # beside a notebook, a script is one of its helper modules
+        candidates = [work for work in candidates if not work.is_script] or candidates
+    if rivals and candidates:
+        damaged = [fault for fault in damaged if master.name in fault]
     if damaged and candidates:
         raise NeedsReview(
             f"{damaged[0]} '{candidates[0].filename}' beside it opens, but may be an older copy."
@@ -62,7 +77,44 @@ def sort_out(files: list[File], master: Master) -> tuple[list[Work], list[str]]:
     return candidates, damaged + refusals
 
 
+def _stubbed(master: Master) -> set[str]:
+    """The functions and classes that the master's answer cells define."""
+    answers = (cell.source for cell in master.notebook.cells if cell.role is Role.ANSWER)
+    return set(_DEFINED.findall("\n".join(answers)))
+
+
+def _likeness(work: Work, master: Master) -> float:
+    """How much shows that the work began as this master's release. From 1 up, it did."""
+    sources = {cell.source.strip() for cell in work.cells}
+    own = {cell.source.strip() for cell in master.notebook.cells} - {""}
+    tests = (c.source.strip() for c in (master.release or master.notebook).cells if c.is_locked)
+    texts = {c.source.strip() for c in master.notebook.cells if c.role is Role.PLAIN} & own
+    ids = {cell.grade_id for cell in master.notebook.cells} - {None}
+
+    def share(wanted: set[Any], found: Iterable[Any]) -> float:
+        return len(wanted.intersection(found)) / len(wanted) if wanted else 0
+
+    defined = _DEFINED.findall("\n".join(sources))
+    # Ids such as "q1" and names such as "lab.ipynb" recur between assignments, so count for less.
+    return (
+        2 * share(texts | set(tests) - {""}, sources)
+        + 1.5 * share(_stubbed(master), defined)
+        + 0.6 * share(ids, (cell.grade_id for cell in work.cells))
+        + 0.6 * _is_named(work, master)
+    )
+
+
+def _is_named(work: Work, master: Master) -> bool:
+    name = unicodedata.normalize("NFC", work.filename.rpartition("/")[2])
+    return name == unicodedata.normalize("NFC", f"{master.name}.ipynb")
+
+
 def _mismatch(work: Work, master: Master) -> str | None:
+    """Why the work is not on this master, or None if it is."""
+    if not master.exercises:
+        if _likeness(work, master) >= 1:
+            return None
+        return f"'{work.filename}' is not like {master.name}.ipynb. It may be the wrong assignment."
     text = "\n".join(cell.source for cell in work.cells)
     names = "|".join(map(re.escape, master.exercises))
     defined = set(re.findall(rf"(?:def|class)[ \t]+({names})\b", text))
@@ -95,6 +147,10 @@ def choose(candidates: list[Work], refusals: list[str], master: Master) -> tuple
         if refusals:
             raise NeedsReview(f"{refusals[0]} '{ranked[0].filename}' beside it holds no answer.")
         return ranked[0], []
+    named = [work for work, _ in answered if _is_named(work, master)]
+    if len(named) == 1 and not master.exercises:  # the one that nbgrader would grade
+        passed = quoted(work.filename for work in candidates if work is not named[0])
+        return named[0], [f"Passed over {passed}, which is not named as released."] * bool(passed)
     everything = set().union(*(answers for _, answers in answered))
     for work, answers in answered:
         if answers == everything:
@@ -124,6 +180,9 @@ def _answers(work: Work, master: Master) -> set[tuple[str, object]]:
     program = Program(work, master)
     written, _ = written_answers(work, master)
     answers: set[tuple[str, object]] = {(name, text) for name, text in written.items() if text}
+    if master.runs_in_order:
+        given = {cell.source.strip() for cell in master.given.cells} | {""}
+        answers |= {("", own) for own in {cell.source.strip() for cell in work.cells} - given}
     for name in filter(program.attempted, master.exercises):
         statements = program.needed_by(name, without=master.exercises.keys() - {name})
         code = frozenset(_normal_form(statement.source) for statement in statements)

@@ -6,66 +6,81 @@ escapes only code and plain text. So a student's text and outputs are copied as 
 
 import html
 import re
-import string
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from autograder import limits
-from autograder.notebook import Cell, Json, Notebook, Role, Work, text_of
+from autograder.assignment.model import Master
+from autograder.notebook import (
+    PICTURE_TYPES,
+    Cell,
+    Json,
+    Notebook,
+    Role,
+    Work,
+    picture_in,
+    text_of,
+    with_points,
+)
+from autograder.results import ExerciseResult
 from autograder.slicing.program import Program
+from autograder.submission.arranging import in_order, written_for
 
 LEFT_BLANK = "*The student left this blank.*"
 NOT_FOUND = "*No answer was found in its place. Look for it among the student's own cells.*"
 OWN_CELLS = "*The student's own:*"
 OWN_OUTPUT = "[Saved in the student's own notebook. The grader did not run this.]\n"
+TASK_TAG = "answers:"  # with a task's grade id, on the student's cells that answer it
+_PASTED = re.compile(
+    rf"!\[[^\]\n]{{0,200}}\]\(data:({'|'.join(PICTURE_TYPES)});base64,([A-Za-z0-9+/=]++)\)"
+)
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,40}m")
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_BASE64 = f"{string.ascii_letters}{string.digits}+/=\n".encode()
-_PICTURES = ("image/png", "image/jpeg")
 
 
 class Outputs:
-    """Copies one notebook's outputs as plain text and pictures, until its allowance is spent."""
+    """Copies one notebook's outputs as plain text and pictures, until its allowance is spent.
 
-    def __init__(self) -> None:
+    They are those of the grader's `run` of the notebook if there was one, or else the saved ones.
+    """
+
+    def __init__(self, run: Mapping[Cell, tuple[Json, ...]] | None) -> None:
+        self._run = run or {}
         self._allowance = limits.SHOWN_OUTPUT_BYTES
 
-    def of(self, cell: Cell) -> list[dict[str, Any]]:
-        if not cell.outputs:
-            return []
-        kept = list(self._copies(cell))
-        if cut := len(cell.outputs) - len(kept):
-            kept.append(_stream(f"[{cut:,} more outputs are cut]\n"))
-        return [_stream(OWN_OUTPUT), *kept]
+    def ran(self, cell: Cell) -> bool:
+        return cell in self._run
 
-    def pasted_in(self, cell: Cell) -> str:
-        """Markdown for the pictures that are attached to a text cell."""
-        bundles = (copy.get("data", {}) for copy in self._copies(cell))
-        return "".join(
+    def of(self, cell: Cell) -> list[Json]:
+        outputs = self._run.get(cell, cell.outputs)
+        kept = list(self._copies(outputs))
+        if cut := len(outputs) - len(kept):
+            kept.append(_stream(f"[{cut:,} more outputs are cut]\n"))
+        return kept if cell in self._run or not kept else [_stream(OWN_OUTPUT), *kept]
+
+    def as_markdown(self, text: str, cells: Sequence[Cell]) -> str:
+        """Markdown that shows the text as typed, then the pictures in it or attached to `cells`."""
+        pasted = [{"data": {kind: content}} for kind, content in _PASTED.findall(text)]
+        copies = self._copies([*pasted, *(output for cell in cells for output in cell.outputs)])
+        return as_markdown(_PASTED.sub("[picture]", text)) + "".join(
             f'\n\n<img alt="A picture of the student\'s" src="data:{kind};base64,{content}">'
-            for bundle in bundles
-            for kind, content in bundle.items()
+            for copy in copies
+            for kind, content in copy.get("data", {}).items()
         )
 
-    def _copies(self, cell: Cell) -> Iterator[dict[str, Any]]:
-        for output in cell.outputs[: limits.SHOWN_OUTPUTS]:
+    def _copies(self, outputs: Sequence[Json]) -> Iterator[Json]:
+        for output in outputs[: limits.SHOWN_OUTPUTS]:
             if self._allowance <= 0:
                 return
-            # Format 3 keeps the data in the output itself, under short names.
+            # Format 3 keeps the data in the output itself.
             data = output["data"] if isinstance(output.get("data"), dict) else output
-            yield self._picture(data) or self._text(output, data)
-
-    def _picture(self, data: dict[str, Any]) -> dict[str, Any] | None:
-        for kind in _PICTURES:
-            content = text_of(data.get(kind) or data.get(kind.removeprefix("image/")))
-            if 0 < len(content) <= self._allowance and not content.encode().translate(
-                None, _BASE64
-            ):
+            kind, content = picture_in(data) or ("", "")
+            if 0 < len(content) <= self._allowance:
                 self._allowance -= len(content)
-                bundle = {kind: content.replace("\n", "")}
-                return {"output_type": "display_data", "data": bundle, "metadata": {}}
-        return None
+                yield {"output_type": "display_data", "data": {kind: content}, "metadata": {}}
+            else:
+                yield self._text(output, data)
 
     def _text(self, output: dict[str, Any], data: dict[str, Any]) -> dict[str, Any]:
         if "ename" in output:
@@ -79,12 +94,29 @@ class Outputs:
 
 
 def markers_copy(
-    work: Work, program: Program, answers: dict[str, str | None], released: Notebook
+    work: Work,
+    program: Program,
+    answers: dict[str, str | None],
+    master: Master,
+    run: Mapping[Cell, tuple[Json, ...]] | None = None,
 ) -> Json:
-    """The notebook for formgrader: valid, safe to show, and with no output in a test cell."""
+    """The notebook for formgrader: valid, and safe to show. `run` holds each cell's outputs."""
+    released = master.given
     given = released.cells
     counterparts = _counterparts(work, program, answers, given)
-    outputs = Outputs()
+    tags = {}
+    if master.runs_in_order:
+        steps = in_order(work, master)
+        for step in steps:
+            if (
+                step.given
+                and step.given.kind == "code"
+                and step.given.grade_id not in master.exercises
+            ):
+                counterparts[step.given.number - 1] = [step.handed_in or step.given]
+        under = written_for(steps, master)
+        tags = {cell: TASK_TAG + id for id in master.manual for cell in under.get(id, ())}
+    outputs = Outputs(run)
     filled = [
         _filled(cell, released.json["cells"][index], counterparts[index], program, answers, outputs)
         for index, cell in enumerate(given)
@@ -92,7 +124,7 @@ def markers_copy(
     own = _own_cells(work, counterparts, given)
     cells = []
     for index, cell in enumerate(filled):
-        cells += [cell, *_shown(own[index], outputs)]
+        cells += [cell, *_shown(own[index], outputs, tags)]
     if released.json["nbformat_minor"] >= 5:
         cells = [{"id": f"student-{index}", **cell} for index, cell in enumerate(cells)]
     return {**released.json, "cells": cells}
@@ -112,7 +144,7 @@ def _counterparts(
             home = homes[grade_id]
             if home and home.number and shared[home.number] == 1:
                 found[index] = [home]
-        elif grade_id in answers:
+        elif grade_id in answers and cell.role is Role.MANUAL and cell.kind != "code":
             paragraphs = set((answers[grade_id] or "").split("\n\n"))
             found[index] = [
                 own
@@ -137,22 +169,52 @@ def _filled(
     cell = {**raw, "source": given.source}
     if grade_id in program.exercises:
         cell["source"] = plain(own[0].source if own else program.code(grade_id) or cell["source"])
-    elif grade_id in answers:
+    elif given.kind == "code" and given.role in (Role.ANSWER, Role.MANUAL):
+        cell["source"] = plain(own[0].source if own else answers.get(grade_id) or given.source)
+    elif given.role is Role.MANUAL:
         answer = answers[grade_id]
-        shown = as_markdown(answer) if answer else NOT_FOUND if answer is None else LEFT_BLANK
-        cell["source"] = shown + "".join(map(outputs.pasted_in, own))
-    if cell["cell_type"] == "code":
-        cell["outputs"] = (
-            outputs.of(own[0]) if own and given.role not in (Role.TEST, Role.MANUAL) else []
-        )
+        blank = NOT_FOUND if answer is None else LEFT_BLANK
+        cell["source"] = outputs.as_markdown(answer, own) if answer else blank
+    if given.kind == "code":
+        saved_test = given.role is Role.TEST and not (own and outputs.ran(own[0]))
+        cell["outputs"] = outputs.of(own[0]) if own and not saved_test else []
     return cell
+
+
+def with_results(copy: Json, master: Master, results: Mapping[str, ExerciseResult]) -> Json:
+    """The marker's copy with today's points, and each test cell showing its result."""
+    cells, parts = [], {part.cell: part for part in master.parts}
+    for cell, raw in zip(Notebook(copy).cells, copy["cells"], strict=True):
+        if part := parts.get(cell.grade_id or ""):
+            raw = with_points(raw, part.points)
+            if result := results.get(part.id):
+                ran = raw["outputs"] if part.cell in master.tests else []
+                score = {"text/plain": repr(float(result.score))}
+                raw["outputs"] = [
+                    *ran,
+                    _stream(result.message or "Passed."),
+                    {
+                        "output_type": "execute_result",
+                        "execution_count": None,
+                        "metadata": {},
+                        "data": score,
+                    },
+                ]
+        cells.append(raw)
+    return copy | {"cells": cells}
 
 
 def _own_cells(
     work: Work, counterparts: dict[int, list[Cell]], given: Sequence[Cell]
 ) -> dict[int, list[Cell]]:
     """The student's other cells, by the released cell that each follows. A script comes last."""
-    places = {cell.number: index for index, cells in counterparts.items() for cell in cells}
+    handed_in = set(work.cells)
+    places = {
+        cell.number: index
+        for index, cells in counterparts.items()
+        for cell in cells
+        if cell in handed_in
+    }
     ids = {cell.grade_id: index for index, cell in enumerate(given) if cell.grade_id}
     provided = {"", *(cell.source for cell in given)}
     own, place = defaultdict(list), 0
@@ -163,21 +225,22 @@ def _own_cells(
     return own
 
 
-def _shown(cells: list[Cell], outputs: Outputs) -> Iterator[Json]:
+def _shown(cells: list[Cell], outputs: Outputs, tags: Mapping[Cell, str]) -> Iterator[Json]:
     if cells:
         yield {"cell_type": "markdown", "metadata": {}, "source": OWN_CELLS}
     for cell in cells:
+        metadata = {"tags": [tags[cell]]} if cell in tags else {}
         if cell.kind == "code":
             yield {
                 "cell_type": "code",
-                "metadata": {},
+                "metadata": metadata,
                 "source": plain(cell.source),
                 "execution_count": None,
                 "outputs": outputs.of(cell),
             }
         else:
-            source = as_markdown(cell.source) + outputs.pasted_in(cell)
-            yield {"cell_type": "markdown", "metadata": {}, "source": source}
+            source = outputs.as_markdown(cell.source, [cell])
+            yield {"cell_type": "markdown", "metadata": metadata, "source": source}
 
 
 def plain(text: str, limit: int = limits.SHOWN_SOURCE_CHARACTERS) -> str:

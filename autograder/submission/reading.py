@@ -1,7 +1,7 @@
 """From all that a student handed in to the one `Work` that is graded, with its scripts."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -22,18 +22,55 @@ _OF_A_PROJECT = re.compile(r"(\A|/)(readme|license|requirements|constraints)[^/]
 
 def read_work(path: Path, master: Master, chosen: str | None = None) -> Work:
     """The student's work at `path`, a file or a folder. Raises NeedsReview if that is in doubt."""
-    files = files_at(path)
+    return read_works(files_at(path), [master], chosen)[master.name]
+
+
+def read_works(
+    files: list[File], masters: Sequence[Master], chosen: str | None = None
+) -> dict[str, Work]:
+    """The work on each master, by its name. One that was clearly not handed in is left out.
+
+    `chosen` is the file that the instructor picked. Raises NeedsReview if anything is in doubt.
+    """
     picked = [file for file in files if chosen in (None, file.name)]
     if chosen is not None and files and not picked:
         raise NeedsReview(f"'{chosen}' was chosen, but is not among {_names(files)}.")
-    candidates, refusals = sort_out(picked, master)
-    if not candidates:
-        raise NeedsReview(" ".join(refusals[:5]) or _nothing_among(files))
-    candidates = [with_modules(candidate, files) for candidate in candidates]
+    works, faults = {}, []
+    for master in masters:
+        rivals = [other for other in masters if other is not master]
+        candidates, refusals = sort_out(picked, master, rivals)
+        is_chosen = chosen is not None and bool(candidates)
+        if chosen is not None and rivals and not candidates:
+            candidates, refusals = sort_out(files, master, rivals)
+        if candidates:
+            works[master.name] = _one_of(candidates, refusals, files, master, is_chosen)
+        elif chosen is None or not rivals:
+            faults += refusals  # one of these files may be the missing work
+    if faults or not works:
+        raise NeedsReview(" ".join([*dict.fromkeys(faults)][:5]) or _nothing_among(files))
+    return works
+
+
+def files_beside(work: Work, files: list[File]) -> dict[str, File]:
+    """The other files in the work's folder and below it, by their path from there."""
+    folder = "".join(work.filename.rpartition("/")[:2])
+    return {
+        file.name.removeprefix(folder): file
+        for file in files
+        if file.name.startswith(folder) and suffix_of(file.name) != ".ipynb"
+    }
+
+
+def _one_of(
+    candidates: list[Work], refusals: list[str], files: list[File], master: Master, is_chosen: bool
+) -> Work:
+    # The student's copy of a provided module does not count: the master's does.
+    own = [file for file in files if PurePosixPath(file.name).stem not in master.modules]
+    candidates = [with_modules(candidate, own) for candidate in candidates]
     work, notes = candidates[0], list[str]()
     if len(candidates) > 1 or refusals:
         work, notes = choose(candidates, refusals, master)
-    if chosen is not None:
+    if is_chosen:
         notes.insert(0, f"Read from '{work.filename}', as the instructor chose.")
     elif work.filename != f"{master.name}.ipynb":
         notes.insert(0, f"Read from '{work.filename}'.")
@@ -48,8 +85,10 @@ def read_work(path: Path, master: Master, chosen: str | None = None) -> Work:
 def guess_assignment(path: Path, assignments: list[Assignment]) -> Assignment:
     """The one assignment whose exercises are defined at `path`."""
     files = files_at(path)
-    sorted_out = [(one, *sort_out(files, one.main)) for one in assignments]
-    fitting = [one for one, candidates, _ in sorted_out if candidates]
+    sorted_out = [(one, *sort_out(files, m)) for one in assignments for m in one.graded_masters]
+    if not sorted_out:
+        raise NeedsReview("This course has nothing to grade yet.")
+    fitting = list(dict.fromkeys(one for one, candidates, _ in sorted_out if candidates))
     if len(fitting) == 1:
         return fitting[0]
     if fitting:

@@ -1,9 +1,12 @@
 """Finding the written answers, also where their cells have lost their marks."""
 
 import re
+from urllib.parse import quote
 
+from autograder import limits
 from autograder.assignment.model import Master
 from autograder.notebook import Cell, Work
+from autograder.submission.arranging import in_order, written_for
 from autograder.wording import quoted
 
 _PROSE = re.compile(r"""\s*(?:(?:#.*+\s*+)++\Z|\w+ = \"{3}|"{3}|'{3})""")  # in a code cell
@@ -12,8 +15,10 @@ _PROSE = re.compile(r"""\s*(?:(?:#.*+\s*+)++\Z|\w+ = \"{3}|"{3}|'{3})""")  # in 
 def written_answers(work: Work, master: Master) -> tuple[dict[str, str | None], tuple[str, ...]]:
     """Each question's answer ("" if left blank, None if not found), and notes on the search."""
     answers: dict[str, str | None] = dict.fromkeys(master.manual)
-    if work.is_script:
+    if work.is_script or not answers:
         return answers, ()
+    tasks = {cell for cell, part in master.manual.items() if part.kind == "task"}
+    under = written_for(in_order(work, master), master) if tasks else {}
     given = master.given.cells
     texts = [_squeezed(cell.source) for cell in given]
     ids = [cell.grade_id for cell in given]
@@ -25,8 +30,16 @@ def written_answers(work: Work, master: Master) -> tuple[dict[str, str | None], 
     for index, question in enumerate(ids):
         if question is None or question not in answers:
             continue
+        if question in tasks:  # it has no cell to leave blank, so a marker always looks
+            own_text -= set(under[question])
+            answers[question] = "\n\n".join(map(_as_markdown, under[question])) or None
+            continue
         placeholder = given[index].source.strip()
         marked = [cell for cell in work.cells if cell.grade_id == question]
+        edited = [cell.source for cell in marked if cell.source.strip() not in (placeholder, "")]
+        if edited and master.manual[question].kind == "code":
+            answers[question] = edited[-1]
+            continue
         landmarks = openings - {"", _opening(placeholder)}
         below = _cells_below(squeezed, texts[index - 1], question, landmarks, set(ids) - {None})
         cells = sorted(marked + [c for c in below if c.kind != "code"], key=lambda c: c.number)
@@ -41,6 +54,8 @@ def written_answers(work: Work, master: Master) -> tuple[dict[str, str | None], 
 
     for question, answer in answers.items():
         # A blank earns nothing unseen, so it must be certain: other text may hold the answer.
+        if question in tasks:
+            continue
         if answer is None or ((own_text or work.documents) and not answer):
             answers[question] = None
             others = f" and {quoted(work.documents)}" if work.documents else ""
@@ -48,6 +63,24 @@ def written_answers(work: Work, master: Master) -> tuple[dict[str, str | None], 
                 f"No answer to '{question}' was found; see the student's own cells{others}."
             )
     return answers, tuple(notes)
+
+
+def with_pictures(answer: str, work: Work) -> str:
+    """The answer's Markdown, with the pictures that are attached to its cells written into it."""
+    room = limits.SHOWN_OUTPUT_BYTES
+    for cell in work.cells if "attachment:" in answer else ():
+        source = shown = cell.source.strip()
+        for name, (kind, content) in cell.pictures.items() if source in answer else ():
+            for link in {f"(attachment:{spelling})" for spelling in (name, quote(name))}:
+                if (room := room - len(content) * shown.count(link)) >= 0:
+                    shown = shown.replace(link, f"(data:{kind};base64,{content})")
+        answer = answer.replace(source, shown, 1)
+    return answer
+
+
+def _as_markdown(cell: Cell) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", cell.source))])
+    return f"{fence}python\n{cell.source}\n{fence}" if cell.kind == "code" else cell.source
 
 
 def _is_prose(cell: Cell) -> bool:

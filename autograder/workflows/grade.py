@@ -73,12 +73,14 @@ class _Writer:
         student, _ = place = planned.submission.student, self._name
         if planned.before and planned.before.scores != self._recorder.scores_digest(student):
             return True
-        files = self._course.feedback_page(*place), self._course.autograded_notebook(*place)
-        if all(path.exists() for path in files):
+        masters = self._records.assignment.graded_masters
+        has_page = self._course.feedback_page(*place).exists()
+        has_copy = any(self._course.autograded_notebook(*place, m.name).exists() for m in masters)
+        if has_page and has_copy:
             return False
         result = self._records.automatic_result(student)
-        expected = {"graded": files, "needs_review": files[:1], "missing": ()}
-        return result is None or not all(path.exists() for path in expected[result.status])
+        is_whole = {"graded": False, "needs_review": has_page, "missing": True}
+        return result is None or not is_whole[result.status]
 
     def store(self, group: Sequence[tuple[Planned, Graded]]) -> None:
         with self._records.transaction():
@@ -91,9 +93,12 @@ class _Writer:
         finished = []
         for planned, graded in group:
             student = graded.result.student
-            if graded.notebook:
-                path = self._course.autograded_notebook(student, self._name)
-                write_whole(path, graded.notebook)
+            for master in self._records.assignment.masters if graded.notebooks else ():
+                path = self._course.autograded_notebook(student, self._name, master.name)
+                if master.name in graded.notebooks:
+                    write_whole(path, graded.notebooks[master.name])
+                else:  # that of an earlier attempt must not pass for this one's
+                    path.unlink(missing_ok=True)
             marks = self._records.marks(student)[student]
             self._write_page(planned, graded.result, marks)
             finished.append(

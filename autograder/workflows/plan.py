@@ -15,8 +15,10 @@ from autograder.gradebook.attempts import work_digest
 from autograder.gradebook.migration import is_first_release_inputs
 from autograder.gradebook.private import private_seed
 from autograder.gradebook.records import Records, Settlement, State
+from autograder.gradebook.registration import full_sources
 from autograder.marking.grader import Graded, Job, needing_review
 from autograder.marking.pool import GraderSetup, grade_all
+from autograder.notebook import Role
 from autograder.results import Result
 from autograder.sandbox.box import Options, SandboxFailure
 from autograder.sandbox.inspection import find_gaps, why_unconfined
@@ -38,12 +40,18 @@ def prepare(course: Course, name: str, *, unconfined: bool) -> tuple[GraderSetup
     """Load the assignment, and raise CourseError if it cannot be graded here."""
     assignment, options = load_assignment(course, name), Options(strict=not unconfined)
     for master in assignment.masters:
-        given, wanted = ({c.grade_id for c in n.cells} for n in (master.given, master.notebook))
-        if differing := sorted(filter(None, given ^ wanted)):
+        given, wanted = (
+            {cell.grade_id or "" for cell in notebook.cells if cell.role is not Role.PLAIN}
+            for notebook in (master.given, master.notebook)
+        )
+        if differing := sorted(given ^ wanted):
             raise CourseError(
-                f"The master of {name} and its release differ in the cells {differing}. "
+                f"The master {master.name}.ipynb and its release differ in the cells {differing}. "
                 f"Undo that change, or run 'autograder release {name}'."
             )
+    if not assignment.parts:
+        raise CourseError(f"{name} has no graded cell, so there is nothing to grade.")
+    full_sources(assignment)  # made once here, and not by each worker
     if not unconfined:
         require_confinement(course, name, options)
     return GraderSetup(course, name, private_seed(course), options), assignment
@@ -52,7 +60,11 @@ def prepare(course: Course, name: str, *, unconfined: bool) -> tuple[GraderSetup
 def require_confinement(course: Course, assignment: str, options: Options) -> None:
     options = replace(options, strict=False)
     try:
-        gaps = find_gaps(course.root, course.solutions(assignment) / f"{assignment}.ipynb", options)
+        gaps = find_gaps(
+            course.root,
+            course.solutions(assignment) / f"{course.notebooks(assignment)[0]}.ipynb",
+            options,
+        )
         reason = why_unconfined(course.root, options) if gaps else ""
     except SandboxFailure as failure:
         raise CourseError(f"Nothing was graded: {failure}.") from None
@@ -107,7 +119,12 @@ def grade_planned(
             result = Result(
                 one.student, "graded", assignment.max_score, notes, given_mark=settlement.mark
             )
-            yield planned, Graded(result, json.dumps(assignment.main.given.json))
+            yield (
+                planned,
+                Graded(
+                    result, {m.name: json.dumps(m.given.json) for m in assignment.graded_masters}
+                ),
+            )
         elif one.problem:
             yield planned, needing_review(assignment, job, one.problem)
         elif one.folder is None:

@@ -54,6 +54,12 @@ def _move(planned: Planned, old: Result | None, graded: Graded, marks: Marks) ->
         for name, now in new.exercises.items()
         if (was := old.exercises.get(name)) and was.score != now.score
     ]
+    before, after = (result.exercises | result.written for result in (old, new))
+    if before and after:
+        reasons += [
+            f"{id}: added, worth {after[id].max_score:g}" for id in after if id not in before
+        ]
+        reasons += [f"{id}: dropped" for id in before if id not in after]
     if new.status == "graded":
         reasons += carried.doubts
     else:

@@ -5,7 +5,8 @@ from autograder.classlist.submissions import Submission
 from autograder.errors import CourseError, NeedsReview
 from autograder.gradebook.attempts import read_enrolment, submissions, work_digest
 from autograder.gradebook.records import Settlement, open_records
-from autograder.submission.reading import read_work
+from autograder.submission.finding import files_at
+from autograder.submission.reading import read_works
 
 
 def settle(assignment: Assignment, who: str, file: str | None, mark: float | None) -> Submission:
@@ -23,7 +24,7 @@ def settle(assignment: Assignment, who: str, file: str | None, mark: float | Non
         if found.problem or found.folder is None:
             raise CourseError(f"{student} has no file to choose from. Give a mark with --mark.")
         try:
-            read_work(found.folder, assignment.main, file)
+            read_works(files_at(found.folder), assignment.graded_masters, file)
         except NeedsReview as reason:
             raise CourseError(str(reason)) from None
     settlement = Settlement(work_digest(found.folder, found.problem), file, mark)

@@ -60,7 +60,7 @@ def collect(files):
             syntax_tree(statement.source)
             assert statement.line >= 1
     answers, notes = written_answers(work, MASTER)
-    made = markers_copy(work, program, answers, MASTER.given)
+    made = markers_copy(work, program, answers, MASTER)
     nbformat.validate(made)
     json.dumps([made, notes, work.notes, program.notes], ensure_ascii=False).encode()
 

@@ -66,7 +66,7 @@ def assert_fair(case, graded):
     assert bool(notes) == bool(case.notes), notes
     for note in [case.notes] if isinstance(case.notes, str) else case.notes:
         assert re.search(note, notes), notes
-    nbformat.validate(json.loads(graded.notebook))
+    nbformat.validate(json.loads(graded.notebooks["knn"]))
 
 
 @pytest.mark.parametrize("student", students(Graded))

@@ -42,7 +42,7 @@ def with_answer(*cells):
 def rebuilt(content):
     work = parse_file("sums", content if isinstance(content, bytes) else saved(content))
     answers, _ = written_answers(work, MASTER)
-    made = markers_copy(work, Program(work, MASTER), answers, MASTER.given)
+    made = markers_copy(work, Program(work, MASTER), answers, MASTER)
     nbformat.validate(made)
     MetadataValidator().validate_nb(nbformat.from_dict(made))
     return made

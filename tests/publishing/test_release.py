@@ -40,7 +40,7 @@ def test_a_changed_catalogue_reaches_the_next_release(toy):
 def test_a_failed_release_leaves_the_old_one(toy):
     before = contents(toy.course.released("sums"))
     toy.edit("sums.ipynb", "### END SOLUTION", "")
-    with pytest.raises(CourseError, match="no end solution"):
+    with pytest.raises(CourseError, match=r"sums.ipynb, cell 2 \('total'\): no end solution"):
         release(toy.course, "sums")
     assert contents(toy.course.released("sums")) == before
 

@@ -1,12 +1,12 @@
 """The pages made from notebooks: each assignment as released, and the worked solutions."""
 
 import re
-from itertools import pairwise
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
 from autograder.assignment.loading import load_assignment
+from autograder.assignment.model import ManualPart
 from autograder.course import Course
 from autograder.notebook import Cell, Role
 
@@ -38,16 +38,23 @@ def solution_cells(course: Course) -> list[NotebookNode]:
     for name in course.assignments:
         assignment = load_assignment(course, name)
         texts.append(f"## {assignment.title}")
-        for before, cell in pairwise(assignment.main.notebook.cells):
-            if cell.role not in (Role.ANSWER, Role.MANUAL):
-                continue
-            answer = _SOLUTION_MARK.sub("", cell.source)
-            if _is_written_answer(cell):
-                question = re.sub(r"\A#+ .*", "", before.source)
-                texts += [f"### Question: {cell.grade_id}", question, f"**Answer.** {answer}"]
-            else:
-                texts += [f"### `{cell.grade_id}`", _listing(answer)]
+        for master in assignment.masters:
+            for cell in master.notebook.cells:
+                if part := master.manual.get(cell.grade_id or ""):
+                    texts += _marked_answer(part)
+                elif cell.role is Role.ANSWER:
+                    answer = _SOLUTION_MARK.sub("", cell.source)
+                    texts += [f"### `{cell.grade_id}`", _listing(answer)]
     return [new_markdown_cell(text) for text in texts]
+
+
+def _marked_answer(part: ManualPart) -> list[str]:
+    question = re.sub(r"(?m)^#+ .*", "", part.question)
+    answer = _listing(part.model_answer) if part.kind == "code" else part.model_answer
+    scheme = "\n".join(f"- {item.points:g}: {item.text}" for item in part.scheme)
+    labelled = {"Answer": part.model_answer and answer, "Mark scheme": scheme}
+    shown = [f"**{label}.**\n\n{text}" for label, text in labelled.items() if text]
+    return [f"### {part.title or part.id}", question, *shown]
 
 
 def _is_written_answer(cell: Cell) -> bool:

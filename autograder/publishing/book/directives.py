@@ -10,10 +10,9 @@ from docutils.parsers.rst import directives
 from docutils.statemachine import StringList
 from sphinx.util.docutils import SphinxDirective, SphinxRole
 
+from autograder.assignment.sections import KIT
 from autograder.publishing.book.pages import read_page
 from autograder.publishing.book.stored import load_results
-
-KIT = "course-kit.zip"
 
 _OPTION = re.compile(r"^- \[([ x])\] (.+)\n?((?:(?!- \[).*\n?)*)", re.MULTILINE)
 _COUNTS = ("one answer", "two answers", "three answers", "four answers", "five answers")

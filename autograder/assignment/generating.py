@@ -1,0 +1,110 @@
+"""Making the students' notebooks with nbgrader's own generator. It writes nothing in the course."""
+
+import copy
+import glob
+import logging
+import os
+import tempfile
+from dataclasses import dataclass
+from logging.handlers import BufferingHandler
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode
+from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.nbgraderformat import MetadataValidator
+from nbgrader.preprocessors import SaveCells
+from traitlets.utils.importstring import import_item
+
+from autograder.assignment.model import Assignment, Master
+from autograder.assignment.parts import refuse_cell
+from autograder.assignment.preprocessors import DropUnusedAttachments, FillPlaceholders
+from autograder.errors import CourseError
+from autograder.notebook import Notebook
+
+
+@dataclass(frozen=True)
+class Generated:
+    release: bytes
+    with_tests: Notebook  # no solutions, but hidden tests, and AUTOTEST lines made into tests
+
+
+def generate(assignment: Assignment) -> dict[str, Generated]:
+    """By the master's name. Raises CourseError, naming the cell, if nbgrader refuses one."""
+    with tempfile.TemporaryDirectory() as staging:
+        return {m.name: _generate(assignment, m, Path(staging)) for m in assignment.masters}
+
+
+def _generate(assignment: Assignment, master: Master, staging: Path) -> Generated:
+    course = assignment.course
+    config = copy.deepcopy(course.config)
+    config.CourseDirectory.update(
+        root=str(course.root),
+        source_directory=os.path.relpath(course.source_root, course.root),
+        release_directory=str(staging),
+        assignment_id=glob.escape(assignment.name),
+        notebook_id=glob.escape(master.name),
+        ignore=["*"],  # `release` copies the support files
+    )
+    log = logging.Logger("nbgrader", logging.ERROR)
+    log.addHandler(errors := BufferingHandler(1000))
+    converter = GenerateAssignment(
+        coursedir=CourseDirectory(config=config), config=config, log=log, no_database=True
+    )
+    at_work: list[NotebookNode] = []  # the cell in hand, to name it in an error
+    with_tests: list[NotebookNode] = []
+
+    def upgrade(nb: NotebookNode, resources: Any) -> Any:
+        return MetadataValidator().upgrade_notebook_metadata(nb), resources
+
+    def keep(nb: NotebookNode, resources: Any) -> Any:
+        with_tests.append(copy.deepcopy(nb))
+        return nb, resources
+
+    def watched(step: Any) -> type:
+        def preprocess_cell(self: Any, cell: NotebookNode, *rest: Any) -> Any:
+            at_work[:] = [cell]
+            processed = step.preprocess_cell(self, cell, *rest)
+            at_work.clear()
+            return processed
+
+        return type(step.__name__, (step,), {"preprocess_cell": preprocess_cell})
+
+    steps = [import_item(s) if isinstance(s, str) else s for s in converter.preprocessors]
+    converter.preprocessors = [
+        upgrade,
+        FillPlaceholders,
+        *(keep if step is SaveCells else watched(step) for step in steps),
+        DropUnusedAttachments,
+    ]
+    try:
+        converter.start()
+    except NbGraderException as error:
+        tracebacks = [r.getMessage() for r in errors.buffer if "Traceback" in r.getMessage()]
+        cause = _last_error(tracebacks[0]) if tracebacks else str(error)
+        for failed in Notebook({"cells": at_work}).cells:
+            for cell in master.notebook.cells:
+                if cell.grade_id == failed.grade_id and (
+                    cell.grade_id or _shares_lines(cell.source, failed.source)
+                ):
+                    refuse_cell(master.name, cell, cause)
+        raise CourseError(f"nbgrader cannot generate {master.name}.ipynb: {cause}") from None
+    if not with_tests:
+        raise CourseError("GenerateAssignment.preprocessors in the config must include SaveCells.")
+    release = (staging / assignment.name / f"{master.name}.ipynb").read_bytes()
+    return Generated(release, Notebook(with_tests[0]))
+
+
+def _last_error(traceback: str) -> str:
+    """The message that ends a traceback, on one line."""
+    lines = traceback.rpartition('\n  File "')[2].splitlines()[1:]
+    start = next((i for i, line in enumerate(lines) if not line.startswith(" ")), 0)
+    return " ".join(" ".join(lines[start:]).removeprefix("RuntimeError:").split())
+
+
+def _shares_lines(original: str, processed: str) -> bool:
+    """Whether a cell is the original of one from which nbgrader may have just cut a region."""
+    stub = {"# YOUR CODE HERE", "raise NotImplementedError()", "YOUR ANSWER HERE", ""}
+    kept = {line.strip() for line in processed.split("\n")} - stub
+    return "BEGIN" in original and kept <= {line.strip() for line in original.split("\n")}

@@ -1,0 +1,75 @@
+"""The audit of ordinary test cells, which needs nothing but the master."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from autograder.assignment.loading import markers_of
+from autograder.assignment.model import Assignment, Master
+from autograder.assignment.parts import Markers
+from autograder.audit.mutants import Mutant, mutants
+from autograder.gradebook.private import private_seed
+from autograder.marking.grader import Grader
+from autograder.notebook import Cell, Role, Work
+from autograder.results import ExerciseResult
+from autograder.sandbox.box import Options
+
+_MOST_MUTANTS = 40  # of one answer cell
+
+
+@dataclass(frozen=True)
+class NotebookAudit:
+    name: str
+    tests: int
+    mutants: int
+    problems: list[str]
+    survivors: list[str]  # mutants that no test catches; some may be right answers too
+
+
+def audit_cells(assignment: Assignment) -> Iterator[NotebookAudit]:
+    masters = [master for master in assignment.masters if master.tests]
+    if masters:
+        seed = private_seed(assignment.course, create=False)
+        with closing(Grader(assignment, seed, Options())) as grader:
+            yield from (_audit(grader, master) for master in masters)
+
+
+def _audit(grader: Grader, master: Master) -> NotebookAudit:
+    def marks(cells: tuple[Cell, ...]) -> dict[str, ExerciseResult]:
+        return grader.mark_cells(Work(f"{master.name}.ipynb", cells), master).results
+
+    cells = master.notebook.cells
+    own = marks(cells)
+    problems = [
+        f"The master gets {result.score:g} of {result.max_score:g} for {id}. {result.message}"
+        for id, result in own.items()
+        if result.status != "passed"
+    ]
+    problems += [
+        f"A blank notebook gets {result.score:g} of {result.max_score:g} for {id}."
+        for id, result in marks(master.given.cells).items()
+        if result.score
+    ]
+    tried, survivors = 0, []
+    for cell in cells:
+        if cell.role is not Role.ANSWER or cell.grade_id in master.exercises:
+            continue
+        for mutant in _mutants(cell.source, markers_of(grader.assignment.course)):
+            tried += 1
+            got = marks(tuple(replace(c, source=mutant.source) if c is cell else c for c in cells))
+            if all(got[id].score >= result.score for id, result in own.items()):
+                survivors.append(f"{cell.grade_id}: {mutant.label}")
+    return NotebookAudit(master.name, len(own), tried, problems, survivors)
+
+
+def _mutants(source: str, markers: Markers) -> list[Mutant]:
+    """Spread over the cell. One with a magic in it is not Python, and has none."""
+    for own, usual in zip(markers.solution, Markers.solution, strict=True):
+        source = source.replace(own, usual)
+    if Markers.solution[0] not in source:  # nbgrader takes the whole cell for the solution
+        source = f"### {Markers.solution[0]}\n{source}\n### {Markers.solution[1]}"
+    try:
+        found = list(mutants(source))
+    except SyntaxError:
+        return []
+    return found[:: -(-len(found) // _MOST_MUTANTS) or 1]

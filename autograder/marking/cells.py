@@ -1,0 +1,187 @@
+"""Marking ordinary test cells, by running a student's notebook in order.
+
+Once a hidden test has been in the student's process, anything that the process says could quote
+it. So feedback takes its words from a second run, with the test cells as they were released.
+"""
+
+import builtins
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.assignment.loading import markers_of
+from autograder.assignment.model import Assignment, Master, TestCell
+from autograder.gradebook.registration import full_sources
+from autograder.notebook import Cell, Json, Role, Work
+from autograder.results import ExerciseResult
+from autograder.sandbox.box import Sandbox
+from autograder.sandbox.in_order import NotebookRun, Ran
+from autograder.submission.arranging import Step, in_order, written_for
+from coursekit.checking.cases import Crash
+from coursekit.checking.values import readable
+
+Files = Mapping[str, bytes | Path]
+_USUAL_SECONDS = 30
+_MOST_QUOTED = 1000  # characters
+
+
+@dataclass(frozen=True)
+class CellMarks:
+    results: dict[str, ExerciseResult]  # by the part's id
+    outputs: dict[Cell, tuple[Json, ...]]  # by the student's cell, or the release's if restored
+    errors: list[Crash]  # those that may have cost marks
+
+
+class CellMarker:
+    def __init__(self, assignment: Assignment) -> None:
+        course = assignment.course
+        self._sources = full_sources(assignment)
+        self._markers = markers_of(course).hidden
+        self._shows_hidden = assignment.settings.show_hidden_tests
+        timeout = course.setting("ExecutePreprocessor", "timeout", None)
+        timeout = course.setting("Execute", "timeout", timeout) or 0
+        self._seconds = assignment.settings.seconds or (timeout if timeout > 0 else _USUAL_SECONDS)
+
+    def mark(self, sandbox: Sandbox, work: Work, master: Master, files: Files) -> CellMarks:
+        arranged = in_order(work, master)
+        answers = written_for(arranged, master)
+        steps = _to_run(arranged, master, answers)
+        full = {step: self._full_source(step, master) for step in steps}
+        runs = self._run(sandbox, files, full)
+        tests = {step: test for step in steps if (test := master.tests.get(_id(step)))}
+        lost = [step for step, test in tests.items() if not _passed(runs[step], test)]
+        blank = {step for step in lost if _is_blank(step, steps, answers)}
+
+        shown = dict(runs) if self._shows_hidden else _before_any_hidden(runs, full)
+        hidden = {s for s in lost if s not in shown and self._failed_unseen(runs[s], full[s])}
+        if unexplained := [s for s in lost if s not in shown and s not in blank | hidden]:
+            upto = steps[: steps.index(unexplained[-1]) + 1]
+            shown = self._run(sandbox, files, {step: step.cell.source for step in upto})
+
+        results = {}
+        for step, test in tests.items():
+            score, own = _score(runs[step], test), answers[test.cell]
+            code = "\n\n".join(cell.source for cell in own)
+            if step not in lost:
+                results[test.id] = ExerciseResult(score, test.points, "passed", code=code)
+            elif step in blank and not score:
+                results[test.id] = ExerciseResult(
+                    0.0, test.points, "not_attempted", "Not attempted."
+                )
+            else:
+                source = full[step] if self._shows_hidden else step.cell.source
+                told = _explain(step, source, runs[step], shown, own)
+                results[test.id] = ExerciseResult(score, test.points, "failed", told, code=code)
+        suspects = steps[: steps.index(lost[-1]) + 1] if lost else []
+        return CellMarks(
+            results,
+            {step.handed_in or step.given or step.cell: ran.outputs for step, ran in runs.items()},
+            [error for step in suspects if (error := runs[step].error)],
+        )
+
+    def _run(self, sandbox: Sandbox, files: Files, sources: dict[Step, str]) -> dict[Step, Ran]:
+        with NotebookRun(sandbox, files, self._seconds) as run:
+            return {step: run.cell(source, step.cell.number) for step, source in sources.items()}
+
+    def _full_source(self, step: Step, master: Master) -> str:
+        if not (step.given and step.given.is_locked):
+            return step.cell.source
+        source = self._sources[master.name].get(_id(step), step.cell.source)
+        is_secret = step.given.role is Role.TEST or self._markers[0] in source
+        return source if is_secret else step.cell.source
+
+    def _failed_unseen(self, ran: Ran, source: str) -> bool:
+        """Whether the cell got through its visible tests, as far as the student's process says."""
+        begin, end = self._markers
+        above = source.split("\n")[: ran.error_line if ran.error else None]
+        marks = [begin in line for line in above if begin in line or end in line]
+        return bool(marks) and (marks[-1] or not ran.error) and not ran.stopped
+
+
+def _id(step: Step) -> str:
+    return (step.given and step.given.grade_id) or ""
+
+
+def _to_run(steps: list[Step], master: Master, answers: dict[str, list[Cell]]) -> list[Step]:
+    """The code up to the last cell that is graded, without experiments and exercises' tests."""
+    skipped = {exercise.cell for exercise in master.exercises.values()}
+    code = [
+        step
+        for step in steps
+        if step.cell.kind == "code"
+        and _id(step) not in skipped
+        and not (master.exercises and "experiment" in (step.given or step.cell).tags)
+    ]
+    for_tasks = {cell for id in master.manual for cell in answers.get(id, ())}
+    graded = (
+        index
+        for index, step in enumerate(code, 1)
+        if _id(step) in master.tests or _id(step) in master.manual or step.cell in for_tasks
+    )
+    return code[: max(graded, default=0)]
+
+
+def _score(ran: Ran, test: TestCell) -> float:
+    if ran.error or ran.stopped or (ran.number is not None and math.isnan(ran.number)):
+        return 0.0
+    return test.points if ran.number is None else min(max(0.0, ran.number), test.points)
+
+
+def _passed(ran: Ran, test: TestCell) -> bool:
+    return not (ran.error or ran.stopped) and _score(ran, test) == test.points
+
+
+def _is_blank(test: Step, steps: list[Step], answers: dict[str, list[Cell]]) -> bool:
+    above = steps[: steps.index(test)]
+    has_stub = any(step.given and step.given.role is Role.ANSWER for step in above)
+    return has_stub and not answers[_id(test)]
+
+
+def _before_any_hidden(runs: dict[Step, Ran], full: dict[Step, str]) -> dict[Step, Ran]:
+    shown = {}
+    for step, ran in runs.items():
+        if full[step].strip() != step.cell.source.strip():
+            break
+        shown[step] = ran
+    return shown
+
+
+def _explain(step: Step, source: str, ran: Ran, shown: dict[Step, Ran], own: Sequence[Cell]) -> str:
+    """`ran` gave the mark, and may not be quoted. `shown` may."""
+    sentences = [
+        f"Your cell {one.cell.number} does not run. " * bool(one.cell.number)
+        + _failure(one.cell.source, seen)
+        for one, seen in shown.items()
+        if one.cell in own and (seen.error or seen.stopped)
+    ][:1]
+    seen = shown.get(step)
+    if seen and (seen.error or seen.stopped):
+        sentences.append(f"The test cell fails. {_failure(source, seen)}")
+    elif ran.stopped:
+        sentences.append(f"The test cell was stopped. {ran.stopped}")
+    elif ran.error:
+        kind = next((kind for kind in ran.error.types if kind in vars(builtins)), "")
+        how = f", with `{kind}`" if kind not in ("", "AssertionError") else ""
+        sentences.append(f"A hidden test fails{how}.")
+    else:
+        sentences.append("The test cell gives less than full marks.")
+    printed = (
+        "".join(o.get("text", "") for o in seen.outputs if o.get("name") == "stdout")
+        if seen
+        else ""
+    )
+    if printed.strip():
+        sentences.append(f"It printed: {readable(printed.strip(), _MOST_QUOTED)}")
+    return "\n".join(sentences)
+
+
+def _failure(source: str, ran: Ran) -> str:
+    if not ran.error:
+        return ran.stopped
+    lines = source.split("\n")
+    error = readable(f"{ran.error.types[0]}: {ran.error.message}".rstrip(": "), _MOST_QUOTED)
+    if not 0 < ran.error_line <= len(lines):
+        return error
+    line = readable(lines[ran.error_line - 1].strip(), _MOST_QUOTED)
+    return f"Line {ran.error_line}, `{line}`, raises {error}"
