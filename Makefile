@@ -19,6 +19,7 @@ lint: $(INSTALLED)
 
 benchmark: $(INSTALLED)
 	$(BIN)/python -m samples.benchmark
+	$(BIN)/python -m samples.benchmark_cells
 
 install: $(INSTALLED)
 
