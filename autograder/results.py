@@ -61,6 +61,11 @@ class Result:
         return round(sum(exercise.score for exercise in self.exercises.values()), 2)
 
     @property
+    def has_provisional_scores(self) -> bool:
+        """Whether it was marked, but the scores wait for the instructor to accept them."""
+        return self.status == "needs_review" and bool(self.exercises)
+
+    @property
     def unmarked(self) -> list[str]:
         """The written questions that wait for the marker."""
         if self.given_mark is not None:
@@ -79,6 +84,7 @@ class Result:
 
     def as_json(self) -> dict[str, Any]:
         """The public format of `check --json` and `export --format json`."""
+        shown = Result(self.student, self.status, 0) if self.has_provisional_scores else self
         return {
             "student": self.student,
             "status": self.status,
@@ -94,10 +100,10 @@ class Result:
                     "mistakes": exercise.mistakes,
                     "message": exercise.message,
                 }
-                for name, exercise in self.exercises.items()
+                for name, exercise in shown.exercises.items()
             },
             "written": {
                 name: {"score": answer.score, "max_score": answer.max_score}
-                for name, answer in self.written.items()
+                for name, answer in shown.written.items()
             },
         }

@@ -106,7 +106,7 @@ def main(
 ) -> None:
     with tempfile.TemporaryDirectory() as folder:
         template = new_course(Path(folder, "template"))
-        for assignment in "knn", "metrics":
+        for assignment in "knn", "metrics", "multiclass":
             release(template, assignment)
             compare(template, assignment, size, large if assignment == "knn" else 0, few)
 

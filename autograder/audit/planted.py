@@ -16,7 +16,7 @@ class _Planted:
     memory_limit = ""
 
     def __init__(self, key: AnswerKey, name: str, answer: Answer) -> None:
-        self.program = key.references
+        self.program = self.references = key.references
         self._key, self._name, self._answer = key, name, answer
 
     def runner(self, key: ExerciseKey, replaced: Sequence[str]) -> Runner:

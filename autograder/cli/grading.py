@@ -126,8 +126,9 @@ def settle(
     mark: Annotated[float | None, typer.Option(metavar="N", help="Give this total.")] = None,
     unconfined: UnconfinedOption = False,
     course: CourseOption = Path(),
+    accept: Annotated[bool, typer.Option("--accept", help="Let the marks stand.")] = False,
 ) -> None:
-    """Settle a case that needs review. With neither option, undo an earlier decision."""
+    """Settle a case that needs review. With no option, undo an earlier decision."""
     from autograder.gradebook.private import locked
     from autograder.workflows import settle as settling
     from autograder.workflows.grade import grade_class
@@ -135,10 +136,12 @@ def settle(
 
     if file is not None and mark is not None:
         raise CourseError("Give --file or --mark, not both.")
+    if accept and (file is not None or mark is not None):
+        raise CourseError("Give --accept without --file or --mark.")
     opened = Course.open(course)
     with locked(opened):
         setup, loaded = prepare(opened, assignment, unconfined=unconfined or mark is not None)
-        submission = settling.settle(loaded, student, file, mark)
+        submission = settling.settle(loaded, student, file, mark, accept)
         grade_class(setup, loaded, [submission], 1)
     _sum_up(opened, assignment, {submission.student})
 
@@ -166,14 +169,19 @@ def _sum_up(course: Course, assignment: str, students: set[str]) -> None:
     for result in results:
         if result.status == "needs_review":
             warn(f"{result.student} needs review: {result.notes[0]}")
+        if result.has_provisional_scores:
+            most = sum(exercise.max_score for exercise in result.exercises.values())
+            warn(f"    So far it has {result.automatic_score:g} of {most:g} automatic marks.")
     counts: Counter[str] = Counter(result.status for result in results)
     line = "{graded} graded, {needs_review} to review, {missing} missing.".format_map(counts)
     if scores := [result.score for result in results if result.score is not None]:
         line += f" Mean so far: {sum(scores) / len(scores):.1f} of {results[0].max_score:g}."
     say(f"{line} Feedback is in {course.feedback_root}")
     if counts["needs_review"]:
-        say(f"Settle each with: autograder settle {assignment} STUDENT --file NAME (or --mark N)")
-    if unmarked := sum(bool(result.unmarked) for result in results):
+        can_stand = any(result.has_provisional_scores for result in results)
+        others = "--mark N, or --accept" if can_stand else "--mark N"
+        say(f"Settle each with: autograder settle {assignment} STUDENT --file NAME (or {others})")
+    if unmarked := sum(result.status == "graded" and bool(result.unmarked) for result in results):
         say(f"{unmarked} have written answers to mark in formgrader.")
 
 

@@ -4,7 +4,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import msgspec
 
@@ -21,6 +21,12 @@ from autograder.results import Result
 _RESULTS = """
 SELECT result FROM autograder_current AS current
 JOIN autograder_history AS history ON history.id = history_id WHERE current.assignment = ?
+"""
+# Made when it is first needed, so that a gradebook without it stays as it is.
+_ACCEPTED = """
+CREATE TABLE IF NOT EXISTS autograder_accepted (
+    assignment TEXT NOT NULL, student TEXT NOT NULL, work TEXT NOT NULL,
+    PRIMARY KEY (assignment, student))
 """
 
 
@@ -47,6 +53,8 @@ class Settlement:
     work: str  # it lapses when the student hands in something else
     file: str | None
     mark: float | None
+    # The marks stand despite a doubt. Stored digests are of the `repr`, so it is not in that.
+    accepted: bool = field(default=False, repr=False)
 
 
 class Records:
@@ -101,7 +109,11 @@ class Records:
     def settlements(self) -> dict[str, Settlement]:
         query = "SELECT student, work, file, mark FROM autograder_settlement WHERE assignment = ?"
         rows = self.database.execute(query, (self.assignment.name,))
-        return {student: Settlement(*rest) for student, *rest in rows}
+        accepted = self._accepted()
+        return {
+            student: Settlement(work, file, mark, (student, work) in accepted)
+            for student, work, file, mark in rows
+        }
 
     def settle(self, student: str, settlement: Settlement) -> None:
         """Store the decision, and make the student due for grading."""
@@ -111,8 +123,21 @@ class Records:
                 "INSERT OR REPLACE INTO autograder_settlement VALUES (?, ?, ?, ?, ?)",
                 (*key, settlement.work, settlement.file, settlement.mark),
             )
+            self.database.execute(_ACCEPTED)
+            query = "DELETE FROM autograder_accepted WHERE assignment = ? AND student = ?"
+            self.database.execute(query, key)
+            if settlement.accepted:
+                query = "INSERT INTO autograder_accepted VALUES (?, ?, ?)"
+                self.database.execute(query, (*key, settlement.work))
             query = "UPDATE autograder_current SET inputs = '' WHERE assignment = ? AND student = ?"
             self.database.execute(query, key)
+
+    def _accepted(self) -> set[tuple[str, str]]:
+        exists = "SELECT 1 FROM sqlite_master WHERE name = 'autograder_accepted'"
+        if not self.database.execute(exists).fetchone():
+            return set()
+        query = "SELECT student, work FROM autograder_accepted WHERE assignment = ?"
+        return set(self.database.execute(query, (self.assignment.name,)))
 
 
 @contextmanager

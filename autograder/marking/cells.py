@@ -8,6 +8,7 @@ import builtins
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from autograder.assignment.loading import markers_of
@@ -30,7 +31,7 @@ _MOST_QUOTED = 1000  # characters
 class CellMarks:
     results: dict[str, ExerciseResult]  # by the part's id
     outputs: dict[Cell, tuple[Json, ...]]  # by the student's cell, or the release's if restored
-    errors: list[Crash]  # those that may have cost marks
+    errors: dict[str, tuple[Crash, ...]]  # by the part's id: those that may have cost it marks
 
 
 class CellMarker:
@@ -73,11 +74,10 @@ class CellMarker:
                 source = full[step] if self._shows_hidden else step.cell.source
                 told = _explain(step, source, runs[step], shown, own)
                 results[test.id] = ExerciseResult(score, test.points, "failed", told, code=code)
-        suspects = steps[: steps.index(lost[-1]) + 1] if lost else []
         return CellMarks(
             results,
             {step.handed_in or step.given or step.cell: ran.outputs for step, ran in runs.items()},
-            [error for step in suspects if (error := runs[step].error)],
+            {tests[s].id: _suspects(s, runs, answers[_id(s)]) for s in lost if s not in blank},
         )
 
     def _run(self, sandbox: Sandbox, files: Files, sources: dict[Step, str]) -> dict[Step, Ran]:
@@ -136,6 +136,15 @@ def _is_blank(test: Step, steps: list[Step], answers: dict[str, list[Cell]]) -> 
     above = steps[: steps.index(test)]
     has_stub = any(step.given and step.given.role is Role.ANSWER for step in above)
     return has_stub and not answers[_id(test)]
+
+
+def _suspects(test: Step, runs: dict[Step, Ran], own: Sequence[Cell]) -> tuple[Crash, ...]:
+    """The errors of a test and its answer, or of any cell above if it misses a name."""
+    error = runs[test].error
+    misses_a_name = error and error.types[0] == "NameError"
+    above = takewhile(lambda step: step is not test, runs)
+    errors = (runs[step].error for step in above if misses_a_name or step.cell in own)
+    return tuple(filter(None, [error, *errors]))
 
 
 def _before_any_hidden(runs: dict[Step, Ran], full: dict[Step, str]) -> dict[Step, Ran]:

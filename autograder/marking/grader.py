@@ -6,10 +6,20 @@ from pathlib import Path
 
 from autograder.assignment.model import Assignment, Master
 from autograder.checks.key import AnswerKey, reference_program
-from autograder.errors import NeedsReview
+from autograder.errors import CourseError, NeedsReview
 from autograder.gradebook.marks import fingerprints
 from autograder.marking.cells import CellMarker, CellMarks, Files
-from autograder.marking.submission import SandboxedAnswers, mark_answers
+from autograder.marking.doubts import (
+    PASSED_WHEN_SAVED,
+    Doubt,
+    first_obstacle,
+    not_handed_in,
+    notes_on_libraries,
+    passed_when_saved,
+    reason_for_review,
+)
+from autograder.marking.second_opinion import InOrderAnswers
+from autograder.marking.submission import SandboxedAnswers, Verdicts, mark_answers, verdicts_on
 from autograder.notebook import Work
 from autograder.results import ExerciseResult, Result, WrittenResult
 from autograder.sandbox.box import Options, Sandbox, SandboxFailure
@@ -20,6 +30,7 @@ from autograder.submission.finding import File, files_at
 from autograder.submission.markers_copy import markers_copy, with_results
 from autograder.submission.reading import files_beside, read_works
 from autograder.submission.written import with_pictures, written_answers
+from autograder.wording import quoted
 from coursekit.checking.values import readable
 
 _NOT_HANDED_IN = "Its notebook was not handed in."
@@ -40,7 +51,7 @@ class Graded:
     result: Result
     notebooks: dict[str, str] = field(default_factory=dict)  # the marker's copies, as JSON
     answers: dict[str, str | None] = field(default_factory=dict)  # a digest of each
-    final: bool = True  # False if the grader failed, so that the next run tries again
+    final: bool = True  # False if this machine may be the cause, so that the next run tries again
 
 
 def needing_review(assignment: Assignment, job: Job, reason: str, *, final: bool = True) -> Graded:
@@ -84,6 +95,20 @@ class Grader:
             self.sandbox = self._new_sandbox()
             return grader_failed(self.assignment, job, failure)
 
+    def require_sound_references(self) -> None:
+        """Raise CourseError if a reference fails its own exercise, as students' answers would."""
+        answers = SandboxedAnswers(self.key, self.key.references, self.sandbox)
+        try:
+            results = mark_answers(self.key.exercises, answers)
+        except SandboxFailure as failure:
+            raise CourseError(f"Nobody can be marked on this machine: {failure}.") from None
+        if failed := [name for name, result in results.items() if result.status != "passed"]:
+            raise CourseError(
+                f"Nobody can be marked on this machine: the master's {quoted(failed)} fails "
+                "its own checks in the sandbox, so right answers would lose marks too. "
+                f"What a student would be told:\n{results[failed[0]].message}"
+            )
+
     def grade_masters(self) -> Result:
         """The instructor's own notebooks, graded as a student's would be."""
         works = {m.name: Work(f"{m.name}.ipynb", m.notebook.cells) for m in self.assignment.masters}
@@ -93,12 +118,21 @@ class Grader:
         """`works` are by their master's name, and `files` are all that was handed in."""
         whole = Graded(Result(job.student, "graded", self.assignment.max_score))
         notes = list(job.notes)
+        doubts: dict[str, Doubt] = {}
         for master in self.assignment.graded_masters:
             if work := works.get(master.name):
-                notes += self._grade_notebook(whole, work, master, files_beside(work, files))
+                notes += self._grade_notebook(
+                    whole, doubts, work, master, files_beside(work, files)
+                )
             else:
                 notes.append(f"{master.name}.ipynb was not handed in, so its parts score 0.")
                 _leave_blank(whole, master)
+        if doubts:
+            notes.insert(0, reason_for_review(doubts))
+            is_final = all(doubt.is_lasting for doubt in doubts.values())
+            whole = replace(
+                whole, result=replace(whole.result, status="needs_review"), final=is_final
+            )
         shown = tuple(readable(note, 2000) for note in notes)
         return replace(whole, result=replace(whole.result, notes=shown))
 
@@ -107,19 +141,30 @@ class Grader:
         return self._cells.mark(self.sandbox, work, master, files or {})
 
     def _grade_notebook(
-        self, whole: Graded, work: Work, master: Master, beside: dict[str, File]
+        self,
+        whole: Graded,
+        doubts: dict[str, Doubt],
+        work: Work,
+        master: Master,
+        beside: dict[str, File],
     ) -> list[str]:
-        """Add one notebook's parts to `whole`, and return the notes on it."""
+        """Add one notebook's parts to `whole` and its doubts to `doubts`. Gives the notes."""
         program = Program(work, master)
         answers, answer_notes = written_answers(work, master)
         marks: dict[str, ExerciseResult] = {}
-        outputs = None
+        outputs, crashes, code_notes = None, {}, []
         if master.exercises:
-            sandboxed = SandboxedAnswers(self.key, program, self.sandbox)
-            marks |= mark_answers(self.key.exercises, sandboxed)
+            verdicts = self._mark_exercises(work, program, beside)
+            marks, crashes = verdicts.results, verdicts.crashes
+            doubts |= dict.fromkeys(verdicts.contradicted, PASSED_WHEN_SAVED)
+            doubts |= {n: not_handed_in(s) for n in crashes if (s := program.absent_scripts(n))}
+            code_notes = self._notes_on_code(program, verdicts)
         if master.runs_in_order:
             run = self.mark_cells(work, master, self._files(beside))
-            marks, outputs = marks | run.results, run.outputs
+            marks, outputs, crashes = marks | run.results, run.outputs, crashes | run.errors
+        for id, found in crashes.items():
+            if doubt := first_obstacle(found, self.assignment, work):
+                doubts[id] = doubt
         whole.result.exercises.update((p.id, marks[p.id]) for p in master.parts if p.id in marks)
         for cell, part in master.manual.items():
             answer = answers[cell]
@@ -129,8 +174,27 @@ class Grader:
         copy = markers_copy(work, program, answers, master, outputs)
         whole.notebooks[master.name] = json.dumps(with_results(copy, master, marks))
         whole.answers.update(fingerprints(master, work, program, answers))
-        sliced = program.notes if master.exercises else ()
-        return [*work.notes, *sliced, *answer_notes]
+        return [*work.notes, *code_notes, *answer_notes]
+
+    def _mark_exercises(self, work: Work, program: Program, beside: dict[str, File]) -> Verdicts:
+        programs = program, self.key.references
+        return verdicts_on(
+            self.key.exercises,
+            SandboxedAnswers(self.key, program, self.sandbox),
+            InOrderAnswers(
+                self.sandbox, work, self.assignment.main, programs, lambda: self._files(beside)
+            ),
+            passed_when_saved(work),
+        )
+
+    def _notes_on_code(self, program: Program, verdicts: Verdicts) -> list[str]:
+        notes = list(program.notes_without(verdicts.in_order))
+        if verdicts.in_order:
+            notes.append(
+                f"Marked with the notebook run in order, as far as the test cell: "
+                f"{quoted(verdicts.in_order)}."
+            )
+        return notes + notes_on_libraries(program.libraries, self.assignment)
 
     def _files(self, beside: dict[str, File]) -> Files:
         """The student's files that the notebook may need, the smallest first, while they fit."""

@@ -92,6 +92,7 @@ def _grader(setup: GraderSetup) -> Grader:
     assignment = load_assignment(setup.course, setup.assignment)
     grader = Grader(assignment, setup.seed, setup.options)
     Finalize(None, grader.close, exitpriority=0)
+    grader.require_sound_references()
     return grader
 
 

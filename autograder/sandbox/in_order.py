@@ -8,7 +8,7 @@ from autograder.sandbox import libraries, messages
 from autograder.sandbox.box import Ended, Sandbox, Stopped
 from autograder.sandbox.folder import Files
 from autograder.sandbox.limits import cpu_message, memory_message
-from autograder.sandbox.messages import Cell, CellReply, Output
+from autograder.sandbox.messages import Cell, CellReply, Order, Output, Reply
 from coursekit.checking.cases import Crash
 
 _WHOLE_NOTEBOOK = 10  # times a cell's limit
@@ -85,6 +85,21 @@ class NotebookRun:
             outputs.append(_error_output("Stopped", stopped))
         value = None if stopped or reply.error else reply.number
         return Ran(tuple(outputs), reply.error, reply.error_line, stopped, value)
+
+    def attempt(self, order: Order) -> Reply:
+        """Run requests among the notebook's names, within the limits on an exercise.
+
+        Raises Stopped as `Sandbox.run` does.
+        """
+        order = replace(order, in_notebook=True)
+
+        def send() -> Reply:
+            self._resume()
+            if not self._history:  # the process is no kernel yet
+                self._send(Cell("", 0, self._limits.cpu_seconds))
+            return self._sandbox.exchange(order, order.parse_reply, self._sandbox.limits)
+
+        return self._sandbox.persist(send)
 
     def _resume_with(self, cell: Cell) -> CellReply:
         self._resume()

@@ -47,7 +47,7 @@ class Code:
 @dataclass(frozen=True)
 class Definitions:
     student: tuple[Code, ...]
-    references: tuple[Code, ...] = ()  # only ever those of earlier exercises, for a second try
+    references: tuple[Code, ...] = ()  # for a second try; never the tried exercise's own
     replaced: tuple[str, ...] = ()
 
 
@@ -56,6 +56,7 @@ class Order:
     definitions: Definitions
     requests: tuple[Request, ...]
     rules: Rules
+    in_notebook: bool = False  # with the names that the cells so far have defined
 
     def parse_reply(self, payload: bytes) -> "Reply":
         return parse_reply(payload, len(self.requests))

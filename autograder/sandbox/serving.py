@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import IO, Any
 
 import msgspec
+import numpy as np
 
 from autograder.sandbox.messages import (
     READY,
@@ -25,7 +26,7 @@ from autograder.sandbox.messages import (
 )
 from coursekit.checking.cases import Crash
 from coursekit.checking.chance import seed_everything
-from coursekit.checking.running import crash_of, run, silence
+from coursekit.checking.running import crash_of, needs_gpu, run, silence
 from coursekit.checking.watching import watching_threads
 
 _LAZY_HINTS = __future__.annotations.compiler_flag  # a hint may name what is not installed
@@ -33,6 +34,7 @@ _LAZY_HINTS = __future__.annotations.compiler_flag  # a hint may name what is no
 
 def serve(orders: IO[bytes], replies: IO[bytes]) -> None:
     _import_from_working_folder()
+    _restore_retired_names()
     send(replies, READY)
     with contextlib.suppress(EOFError):
         while True:
@@ -48,6 +50,13 @@ def _import_from_working_folder() -> None:
     sys.dont_write_bytecode = True
 
 
+def _restore_retired_names() -> None:
+    """Students' NumPy, such as Colab's, is often older than the grader's."""
+    retired = {"trapz": np.trapezoid, "row_stack": np.vstack}
+    for name, successor in retired.items():
+        vars(np).setdefault(name, successor)
+
+
 def _run_cell(cell: Cell) -> CellReply:
     from autograder.sandbox.shell import run_cell  # IPython is slow to import
 
@@ -55,13 +64,15 @@ def _run_cell(cell: Cell) -> CellReply:
         return run_cell(cell)
 
 
+@np.errstate()  # what one answer sets must not reach the next
 def carry_out(order: Order) -> Reply:
     seed_everything()
     definitions = order.definitions
     references: dict[str, Any] = {"__name__": "reference"}
     _define(definitions.references, references)
-    module = sys.modules["__main__"] = ModuleType("__main__")  # where dataclasses look
-    namespace = vars(module)
+    if not order.in_notebook:
+        sys.modules["__main__"] = ModuleType("__main__")  # where dataclasses look
+    namespace = vars(sys.modules["__main__"])
     namespace |= {name: references[name] for name in definitions.replaced}
     with watching_threads():  # a pool may be made at the top level
         errors = _define(definitions.student, namespace)
@@ -78,10 +89,20 @@ def _define(statements: Sequence[Code], namespace: dict[str, Any]) -> tuple[Cras
         lines += ["\n"] * (code.line - 1 + len(own) - len(lines))
         lines[code.line - 1 : code.line - 1 + len(own)] = own
         linecache.cache[code.filename] = (0, None, lines, code.filename)
-        try:
-            with silence():
-                placed = "\n" * (code.line - 1) + code.source
-                exec(compile(placed, code.filename, "exec", _LAZY_HINTS, True), namespace)
-        except (Exception, SystemExit) as error:
-            errors.append(crash_of(error))
+        crash = _execute(code, namespace, contextlib.nullcontext())
+        if crash and needs_gpu(crash):
+            from coursekit.checking.torch_modes import OnTheCpu
+
+            crash = _execute(code, namespace, OnTheCpu())
+        errors += [crash] if crash else []
     return tuple(errors)
+
+
+def _execute(code: Code, namespace: dict[str, Any], device: Any) -> Crash | None:
+    try:
+        with silence(), device:
+            placed = "\n" * (code.line - 1) + code.source
+            exec(compile(placed, code.filename, "exec", _LAZY_HINTS, True), namespace)
+    except (Exception, SystemExit) as error:
+        return crash_of(error)
+    return None

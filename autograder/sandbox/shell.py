@@ -1,6 +1,6 @@
 """Inside the student's process: IPython, as a notebook's kernel would be.
 
-Importing this module makes the shell, so that forks need not. Until `begin`, no code can tell.
+Importing this module makes the shell, so that forks need not. Only a cell can tell.
 """
 
 import base64
@@ -234,23 +234,22 @@ _shell, _builtins = _make_shell()
 
 
 @cache
-def begin() -> dict[str, Any]:
-    """Make this process a kernel. Gives the notebook's namespace."""
+def _begin() -> None:
+    """Make this process a kernel."""
     InteractiveShell._instance = _shell
     sys.modules["__main__"] = _shell.user_module
     vars(builtins).update(_builtins)
     sys.stdout, sys.stderr = _Stream("stdout"), _Stream("stderr")
-    os.environ.update(NBGRADER_EXECUTION="autograde", MPLBACKEND=_INLINE)
+    os.environ.update(NBGRADER_EXECUTION="autograde", COURSEKIT_OFFLINE="1", MPLBACKEND=_INLINE)
     if "matplotlib.pyplot" in sys.modules:
         _shell.enable_matplotlib()
     elif matplotlib := sys.modules.get("matplotlib"):
         matplotlib.use(_INLINE)
     seed_everything()
-    return _shell.user_ns
 
 
 def run_cell(cell: Cell) -> CellReply:
-    begin()
+    _begin()
     _outputs.clear()
     name = _shell.compile.cell_name = f"<cell {cell.number}>"
     _shell.error, number, alarms = None, None, []

@@ -7,7 +7,7 @@ from autograder.errors import NeedsReview
 from autograder.notebook import Cell, Work
 from autograder.slicing.history import BUILTINS, Histories
 from autograder.slicing.listing import Listed, listing_of
-from autograder.slicing.modules import is_installed
+from autograder.slicing.modules import is_installed, scripts_run
 from autograder.slicing.slicer import Slicer
 from autograder.slicing.syntax.parsing import Broken
 from autograder.slicing.syntax.units import Kind
@@ -79,6 +79,20 @@ class Definitions:
         imported = filter(None, (entry.unit.module for entry in entries))
         provided = self._provided_modules
         return [m for m in imported if not is_installed(m) and m.split(".")[0] not in provided]
+
+    def absent_scripts(self, name: str) -> list[str]:
+        """Scripts that were not handed in, and that may hold the answer or a name that it lacks."""
+        is_written = self.is_written(name)
+        if self.problem(name) or (is_written and not self.slices[name].undefined - BUILTINS):
+            return []
+        entries = self.listing.entries
+        code = "\n".join(cell.source for cell in self.work.cells if cell.kind == "code")
+        present = {cell.module for cell in self.work.cells} | {e.unit.written_to for e in entries}
+        found = sorted(scripts_run(code) - present - self._provided_modules)
+        if not is_written:
+            owners = {"*", *re.findall(rf"\b(\w++)\.{re.escape(name)}\b", code)}
+            found += self.absent_modules([e for e in entries if owners & e.unit.bindings.keys()])
+        return found
 
     def _doubt(self) -> str | None:
         """A reason for review, if an answer would fail here through no fault of the student's."""

@@ -46,6 +46,8 @@ class Listing:
     with_magics: list[Cell] = field(default_factory=list)
     stubs: dict[str, Binding] = field(default_factory=dict)  # as released
     attributes: set[str] = field(default_factory=set)  # every word after a dot in the work
+    given: set[str] = field(default_factory=set)  # the release's statements
+    from_experiments: set[str] = field(default_factory=set)  # names that only they bind
     links: int = 0
 
     def spend(self, links: int) -> None:
@@ -67,7 +69,8 @@ class Listing:
 
 def listing_of(work: Work, master: Master) -> Listing:
     provided = provided_by(master.given, master.exercises)
-    listing = Listing(work.filename, stubs=provided.stubs)
+    listing = Listing(work.filename, stubs=provided.stubs, given=provided.sources)
+    listing.from_experiments = provided.from_experiments
     listing.add([(unit, Origin.RELEASED) for unit in provided.units], Cell(0, "code", ""))
     cells = list(_parsed_cells(work, master, {cell.source for cell in master.given.cells}))
     for _, parsed in cells:
@@ -135,6 +138,8 @@ class Provided:
     units: list[Unit] = field(default_factory=list)
     stubs: dict[str, Binding] = field(default_factory=dict)
     experiments: set[str] = field(default_factory=set)  # statements that never run
+    from_experiments: set[str] = field(default_factory=set)
+    sources: set[str] = field(default_factory=set)
 
 
 def provided_by(released: Notebook, exercises: Collection[str]) -> Provided:
@@ -144,6 +149,7 @@ def provided_by(released: Notebook, exercises: Collection[str]) -> Provided:
             continue
         is_experiment = "experiment" in cell.tags
         for unit in parse_cell(cell.source).units:
+            provided.sources.add(unit.source)
             if answers := [name for name in unit.bindings if name in exercises]:
                 # Given the master, nothing has a gap, and so nothing of an answer is provided.
                 stubs = {n: unit.bindings[n] for n in answers if unit.bindings[n].has_gap}
@@ -152,6 +158,7 @@ def provided_by(released: Notebook, exercises: Collection[str]) -> Provided:
                     provided.units += _methods(unit.source, stub.methods)
             elif is_experiment and not _only_declares(unit):
                 provided.experiments.add(unit.source)
+                provided.from_experiments.update(unit.bindings)
             elif unit.bindings or unit.names.now.changes:
                 provided.units.append(unit)
     return provided

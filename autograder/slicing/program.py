@@ -8,8 +8,11 @@ from functools import cached_property
 from autograder.assignment.model import Master
 from autograder.notebook import Cell, Work
 from autograder.slicing.definitions import Definitions, syntax_error
+from autograder.slicing.left_out import could_matter, is_opaque, own_statements, reads_of
 from autograder.slicing.listing import Listed, Origin
+from autograder.slicing.modules import imported_packages
 from autograder.slicing.slicer import running_order
+from autograder.slicing.syntax.parsing import parse_cell
 from autograder.slicing.syntax.units import Kind
 from autograder.wording import listed, place, quoted
 
@@ -73,9 +76,45 @@ class Program:
         """The other exercises that `name` calls, directly or not."""
         return frozenset(self._reached(name, ())) - {name}
 
+    def absent_scripts(self, name: str) -> list[str]:
+        """Those not handed in that may hold the answer, or a name that it lacks."""
+        return self._found.absent_scripts(name)
+
+    def may_differ_in_order(self, name: str) -> bool:
+        """Whether the answer could do otherwise after all the cells above it have run."""
+        if not self._found.is_written(name):  # unless `exec` or the like defines it
+            return any(is_opaque(entry) and name in entry.unit.source for entry in self._own)
+        return self._is_opaque or could_matter(self._found, self._own, self._reached(name, ()))
+
+    def reads_from(self, source: str) -> bool:
+        """Whether the student's own code reads a name that this cell binds."""
+        return any(self._own_reads & unit.bindings.keys() for unit in parse_cell(source).units)
+
+    @property
+    def libraries(self) -> set[str]:
+        """The packages that the answers import, apart from what the provided code does."""
+        needed = {entry for part in self._slices.values() for entry in part.now}
+        return imported_packages("\n".join(e.unit.source for e in self._own if e in needed))
+
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        return tuple(notes_on(self._found))
+        return self.notes_without(())
+
+    def notes_without(self, exercises: Collection[str]) -> tuple[str, ...]:
+        """Leaving out how the statements for these were chosen."""
+        return tuple(notes_on(self._found, [n for n in self._slices if n not in exercises]))
+
+    @cached_property
+    def _own(self) -> list[Listed]:
+        return own_statements(self._found)
+
+    @cached_property
+    def _own_reads(self) -> set[str]:
+        return set().union(*(reads_of(entry.unit) for entry in self._own))
+
+    @cached_property
+    def _is_opaque(self) -> bool:
+        return any(map(is_opaque, self._own))
 
     def _reached(self, name: str, without: Collection[str]) -> list[str]:
         names = [name]
@@ -95,10 +134,10 @@ def _statement(entry: Listed, supplied: Collection[str]) -> Statement:
 _MOST_ERRORS = 10
 
 
-def notes_on(found: Definitions) -> Iterator[str]:
-    for name in found.slices:
+def notes_on(found: Definitions, exercises: Collection[str]) -> Iterator[str]:
+    for name in exercises:
         yield from _on_exercise(found, name)
-    needed = {entry for part in found.slices.values() for entry in part.now}
+    needed = {entry for name in exercises for entry in found.slices[name].now}
     entries = sorted(needed, key=lambda entry: entry.position)
     supplied = [entry.unit for entry in entries if entry.origin is Origin.RELEASED]
     if given := [n for u in supplied for n in [*map(".".join, u.attached)] or u.bindings]:

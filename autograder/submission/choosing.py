@@ -11,6 +11,7 @@ from autograder import limits
 from autograder.assignment.model import Master
 from autograder.errors import NeedsReview
 from autograder.notebook import Role, Work
+from autograder.slicing.modules import imported_packages, is_installed, scripts_run
 from autograder.slicing.program import Program
 from autograder.slicing.syntax.parsing import syntax_tree
 from autograder.submission.finding import File, is_checkpoint, may_be_work, suffix_of, within
@@ -133,6 +134,14 @@ def _mismatch(work: Work, master: Master) -> str | None:
     has_lambda = re.search(rf"^({names})[ \t]*= *lambda", text, re.M)
     if defined or has_lambda or any(cell.grade_id in master.exercises for cell in work.cells):
         return None
+    scripts = scripts_run(text)
+    if re.search(rf"\b({names})\b", text):
+        scripts |= {name for name in imported_packages(text) if not is_installed(name)}
+    if scripts := scripts - master.modules:
+        return (
+            f"'{work.filename}' defines no exercise, but refers to {quoted(sorted(scripts))}. "
+            "If the answers are in a script, hand that in too."
+        )
     return (
         f"'{work.filename}' defines no exercise of '{master.name}'. It may be the wrong assignment."
     )

@@ -15,6 +15,7 @@ from autograder.submission.finding import suffix_of
 
 _JSON_OBJECT = re.compile(r'\s*{\s*(?:"|<<<<<<< |\Z)')
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.S)
+_BAD_BYTE = re.compile("[\udc80-\udcff]")
 _CELL_KEYS = {"id", "cell_type", "metadata", "source", "outputs", "execution_count", "attachments"}
 _ERROR_KEYS = {"output_type", "ename", "evalue", "traceback"}
 
@@ -30,7 +31,7 @@ def parse_file(name: str, content: bytes) -> Work:
         notebook = _parse_notebook(name, text)
         notes += [f"The notebook {oddity}." for oddity in _oddities(notebook)]
         return Work(name, cells_of(notebook), tuple(notes))
-    source = text_of(text)
+    source = script_text(content)
     seems_notebook = suffix_of(name) == ".ipynb" or holds_cells(source)
     if seems_notebook and not re.search(r"^(def|class) ", source, re.M):
         raise NeedsReview(
@@ -50,7 +51,12 @@ def holds_cells(text: str) -> bool:
 
 
 def script_text(content: bytes) -> str:
-    return text_of(decoded(content))
+    """Each bad byte leaves its number, so that strings which differed still do."""
+    encoding = json.detect_encoding(content)
+    if not encoding.startswith("utf-8"):
+        return text_of(decoded(content))
+    text = content.decode(encoding, errors="surrogateescape")
+    return text_of(_BAD_BYTE.sub(lambda byte: f"\ufffd{ord(byte[0]) & 0xFF:02X}", text))
 
 
 def _on_encoding(name: str, content: bytes, text: str) -> list[str]:

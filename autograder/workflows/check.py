@@ -26,4 +26,5 @@ def check_file(course: Course, path: Path, name: str | None) -> Result:
         except NeedsReview as reason:
             return Result(path.stem, "needs_review", 0.0, (str(reason),))
     with closing(Grader(assignment, private_seed(course, create=False), Options())) as grader:
+        grader.require_sound_references()
         return grader.grade(Job(path.stem, path)).result

@@ -133,4 +133,15 @@ def grade_planned(
             jobs.append(job)
     by_student = {planned.submission.student: planned for planned in plan}
     for graded in grade_all(setup, jobs, workers):
-        yield by_student[graded.result.student], graded
+        planned = by_student[graded.result.student]
+        is_accepted = planned.settlement and planned.settlement.accepted
+        yield planned, _accepted(graded) if is_accepted else graded
+
+
+def _accepted(graded: Graded) -> Graded:
+    if not graded.result.has_provisional_scores:
+        return graded
+    doubt, *notes = graded.result.notes
+    note = f"The instructor reviewed this and let the marks stand. {doubt}"
+    result = replace(graded.result, status="graded", notes=(note, *notes))
+    return replace(graded, result=result, final=True)

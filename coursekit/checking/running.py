@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from coursekit.checking.cases import Outcome, Request
+from coursekit.checking.cases import Crash, Outcome, Request
 from coursekit.checking.chance import seed_everything
 from coursekit.checking.crashes import CALLER, crash_of
 from coursekit.checking.inputs import decode, snapshot
@@ -51,12 +51,16 @@ def silence() -> Iterator[_Printed]:
 def run(namespace: dict[str, Any], request: Request, rules: Rules) -> Outcome:
     with silence() as printed:
         outcome = _attempt(namespace, request, rules, nullcontext())
-    if outcome.crash and _NO_GPU.search(outcome.crash.message):
+    if outcome.crash and needs_gpu(outcome.crash):
         from coursekit.checking.torch_modes import OnTheCpu
 
         with silence() as printed:
             outcome = _attempt(namespace, request, rules, OnTheCpu())
     return replace(outcome, printed=text) if (text := printed.text()) else outcome
+
+
+def needs_gpu(crash: Crash) -> bool:
+    return bool(_NO_GPU.search(crash.message))
 
 
 def result_of(namespace: dict[str, Any], request: Request) -> Outcome:
@@ -87,7 +91,7 @@ def _attempt(namespace: dict[str, Any], request: Request, rules: Rules, device: 
     seed_everything()
     value, dtype, crash = None, "", None
     try:
-        with device, np.errstate(all="warn", under="ignore"):  # whatever `np.seterr` has set before
+        with device, np.errstate():  # an answer's `np.seterr` ends with the call
             result = watcher.run(call)
         if not request.probe:
             value, dtype = plain(result), dtype_of(result)

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-_ALWAYS_ALLOWED = {"coursekit", "IPython", "google", *sys.stdlib_module_names}  # google: Colab's
+ALWAYS_ALLOWED = {"coursekit", "IPython", "google", *sys.stdlib_module_names}  # google: Colab's
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ def not_allowed(modules: Iterable[str], libraries: Collection[str] | None) -> li
     """The libraries among `modules` that are not listed. A student's own file is no library."""
     if libraries is None:
         return []
-    others = {module.partition(".")[0] for module in modules} - {"", *_ALWAYS_ALLOWED, *libraries}
+    others = {module.partition(".")[0] for module in modules} - {"", *ALWAYS_ALLOWED, *libraries}
     return sorted(top for top in others if not (Path(f"{top}.py").exists() or Path(top).is_dir()))
 
 

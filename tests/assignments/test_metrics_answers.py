@@ -91,10 +91,6 @@ def out_of_fold_scores(estimator, X, y, num_folds=3):
 def compute_precision(y_true, y_pred):
     return round(100 * np.sum(y_true * y_pred) / np.sum(y_true), 2)
 """,
-    "trapz-dropped": """
-def roc_auc(y_true, scores):
-    return np.trapz(y_true[np.argsort(scores)])
-""",
 }
 
 
@@ -115,6 +111,15 @@ def test_a_wrong_answer_loses_marks_and_is_told_why(grade, mistakes):
     result = grade(WRONG[mistakes])
     assert result.score < result.max_score
     assert set(result.mistakes) == set(mistakes.split())
+
+
+def test_the_trapz_of_an_older_numpy_gets_the_marks(grade):
+    result = grade("""
+def roc_auc(y_true, scores):
+    fpr, tpr = roc_points(y_true, scores)
+    return np.trapz(tpr, fpr)
+""")
+    assert result.score == result.max_score, result.message
 
 
 def test_ties_found_before_sorting_lose_marks(grade):

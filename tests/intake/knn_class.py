@@ -425,10 +425,9 @@ NOTEBOOKS = {
         ),
         "'absent'",
     ),
-    "import-needed": Graded(
+    "import-needed": Reviewed(
         knn(first=["import absent"], split_folds=folds("return absent.cut(x, num_folds)")),
-        "'absent', which is neither handed in nor installed",
-        {"split_folds": "absent"},
+        "'absent', which is neither installed here nor handed in",
     ),
     # scratch work
     "scratch": Graded(

@@ -1,0 +1,141 @@
+"""When lost marks may not be the student's fault, so that a person must decide.
+
+A crash may come from a process that has seen private inputs or hidden tests. So it only chooses
+among fixed sentences, and any name in them is taken from the student's code.
+"""
+
+import difflib
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from autograder.assignment.model import Assignment
+from autograder.notebook import Work, field_of, text_of
+from autograder.slicing.modules import imported_packages, is_installed
+from autograder.wording import quoted
+from coursekit.checking.cases import Crash
+from coursekit.checking.uses import ALWAYS_ALLOWED
+
+_NO_MODULE = re.compile(r"No module named '([\w.]+)'")
+_COMMON = ("matplotlib", "numpy", "pandas", "scipy", "sklearn", "torch", "coursekit")
+# What versions that are still in use have, and the newest do not. Any other missing name is taken
+# for a slip, unless the saved notebook shows that it worked.
+_RETIRED = re.compile(
+    r"was removed (in|from) .*NumPy 2"
+    r"|(attribute|import name) '(trapz|cumtrapz|simps|in1d|row_stack|applymap|get_cmap)'"
+    r"|keyword argument '(newshape|interpolation|multi_class|fit_params|squared|probas_pred)'"
+)
+_PROCESSES = re.compile(
+    r"\b(multiprocessing|subprocess|ProcessPoolExecutor|fork|popen|joblib|num_workers)\b"
+)
+_GPU = re.compile(
+    r"with CUDA|CUDA (GPU|driver|device|backend)|NVIDIA|accelerator|mps device|torch\.cuda\."
+)
+_PASSED = re.compile(r"`(\w+)`: All (\d{1,6}) visible cases pass")
+
+
+@dataclass(frozen=True)
+class Doubt:
+    reason: str  # a sentence without its subject, which is the parts that it concerns
+    is_lasting: bool = True  # False if installing something here could remove it
+
+
+PASSED_WHEN_SAVED = Doubt(
+    "passed in the saved notebook, but the same visible cases fail here. The code may have been "
+    "changed since, or need something that only the student's machine has."
+)
+
+
+def obstacle(crash: Crash, assignment: Assignment, work: Work) -> Doubt | None:
+    """What this machine lacks or denies, if that is why the code crashed."""
+    code = _code_of(work)
+    if "ImportError" in crash.types and (found := _NO_MODULE.search(crash.message)):
+        return _missing_module(found[1], assignment, work)
+    if {"AttributeError", "ImportError", "TypeError"} & {*crash.types} and _is_retired(crash):
+        return Doubt(
+            "used a name that older versions of a library have, and the grader's version lacks.",
+            is_lasting=False,
+        )
+    is_denied = "PermissionError" in crash.types or re.search(r"Pool|Process", crash.source)
+    if "OSError" in crash.types and is_denied and _PROCESSES.search(code):
+        return Doubt("tried to start another process, which the grader does not allow.")
+    asserted = "AssertionError" in crash.types and "cuda.is_available" in crash.source
+    if asserted or _GPU.search(crash.message):
+        return Doubt("needed a GPU, which the grader does not have.")
+    return None
+
+
+def first_obstacle(crashes: Iterable[Crash], assignment: Assignment, work: Work) -> Doubt | None:
+    distinct = {(crash.types, crash.message, crash.source): crash for crash in crashes}
+    return next(filter(None, (obstacle(c, assignment, work) for c in distinct.values())), None)
+
+
+def not_handed_in(scripts: Iterable[str]) -> Doubt:
+    return Doubt(
+        f"may be in {quoted(scripts)}, which was not handed in. "
+        "Hand in the notebook and its scripts together."
+    )
+
+
+def passed_when_saved(work: Work) -> dict[str, int]:
+    """The exercises whose saved output shows a passed check, each with its number of cases."""
+    outputs = (output for cell in work.cells for output in cell.outputs)
+    texts = (text_of(o.get("text") or field_of(o, "data", dict).get("text/plain")) for o in outputs)
+    return {name: int(count) for text in texts for name, count in _PASSED.findall(text)}
+
+
+def reason_for_review(doubts: Mapping[str, Doubt]) -> str:
+    """`doubts` are by the id of the part that lost marks."""
+    sentences = (
+        f"The code for {quoted(id for id in doubts if doubts[id] == doubt)} {doubt.reason}"
+        for doubt in dict.fromkeys(doubts.values())
+    )
+    return " ".join(sentences)
+
+
+def notes_on_libraries(packages: Iterable[str], assignment: Assignment) -> list[str]:
+    """For answers that import an installed library which the assignment does not list."""
+    others = _undeclared(packages, assignment)
+    if used := sorted(filter(is_installed, others)):
+        return [f"The answers use {quoted(used)}, which this assignment does not list as allowed."]
+    return []
+
+
+def _missing_module(name: str, assignment: Assignment, work: Work) -> Doubt | None:
+    package = name.partition(".")[0]
+    known = [*_COMMON, *(assignment.settings.libraries or ()), *sys.stdlib_module_names]
+    near = difflib.get_close_matches(package, known, 1, 0.9)
+    is_misspelt = bool(near) and near[0] != package and near[0] in _COMMON
+    if is_misspelt or (is_installed(package) and not name.startswith("google.")):
+        return None
+    provided = {m for master in assignment.masters for m in master.modules}
+    provided |= {cell.module for cell in work.cells if cell.module}
+    absent = sorted(p for p in imported_packages(_code_of(work)) - provided if not is_installed(p))
+    if not absent:
+        return Doubt("needed a module that is neither installed here nor handed in.", False)
+    which = quoted(absent) if len(absent) == 1 else f"one of {quoted(absent)}"
+    unlisted = " The assignment does not list it as allowed." * (
+        len(_undeclared(absent, assignment)) == len(absent)
+    )
+    return Doubt(
+        f"needed {which}, which is neither installed here nor handed in.{unlisted} If it is the "
+        "student's own script, it must be handed in with the notebook.",
+        is_lasting=False,
+    )
+
+
+def _is_retired(crash: Crash) -> bool:
+    # `[].applymap` is a slip, whatever pandas once had.
+    is_builtin = re.match(r"'([a-z]+|NoneType|numpy\.\w+|Tensor)' object", crash.message)
+    return bool(_RETIRED.search(crash.message)) and not is_builtin
+
+
+def _undeclared(packages: Iterable[str], assignment: Assignment) -> set[str]:
+    if (allowed := assignment.settings.libraries) is None:
+        return set()
+    return set(packages) - {*allowed, *ALWAYS_ALLOWED}
+
+
+def _code_of(work: Work) -> str:
+    return "\n".join(cell.source for cell in work.cells if cell.kind == "code")
