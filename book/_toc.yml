@@ -22,6 +22,12 @@ parts:
       - file: many-classes
       - file: error-analysis
       - file: many-labels
+  - caption: "Part III: Trusting a result"
+    numbered: 1
+    chapters:
+      - file: real-difference
+      - file: probabilities-and-costs
+      - file: leaks-and-blind-spots
   - caption: Assignments
     chapters:
       - file: assignments/knn
