@@ -15,7 +15,7 @@ from autograder.errors import CourseError
 from autograder.files import write_whole
 from coursekit.checking.visible import file_name
 
-_NEEDED = re.compile(r"(matplotlib|numpy|pooch|scikit-learn|torch|tqdm)\b")
+_NEEDED = re.compile(r"(matplotlib|numpy|pooch|scikit-learn|scipy|torch|tqdm)\b")
 _README = """\
 # Your kit
 

@@ -62,7 +62,9 @@ def test_each_cost_follows_from_the_counts_beside_it(open_page):
             miss, alarm = map(int, page.locator(f"{COSTS} output").inner_text().split(":"))
             cuts, *mistakes, totals = np.reshape(numbers(page.locator(f"{COSTS} tbody td")), (4, 3))
             assert cuts[:2].tolist() == [round(alarm / (alarm + miss), 3), 0.5]
-            assert f"{Fraction(alarm, alarm + miss)}." in page.locator(f"{COSTS} .rule").inner_text()
+            assert (
+                f"{Fraction(alarm, alarm + miss)}." in page.locator(f"{COSTS} .rule").inner_text()
+            )
             columns = [np.round(data["thresholds"], 3).tolist().index(cut) for cut in cuts]
             assert np.array_equal(mistakes, counted[:, columns])
             assert np.array_equal(totals, np.dot([miss, alarm], mistakes))
