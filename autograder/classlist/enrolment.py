@@ -7,7 +7,15 @@ from pathlib import Path
 
 from autograder.classlist.matching import EXACT, LIKELY, SURE, Clue, Matches, match
 from autograder.classlist.model import ClassList, Student
-from autograder.classlist.people import Person, fold, new_id, safe_id, words
+from autograder.classlist.people import (
+    Person,
+    beyond_assignment,
+    fold,
+    labelled,
+    new_id,
+    safe_id,
+    words,
+)
 from autograder.classlist.roster import Roster
 
 
@@ -29,11 +37,11 @@ class Enrolment:
             student = self._id_of_folder(folder.parent.name)
             self.folders[student] = folder
             if student not in self.students:
-                self.students[student] = Student([_label(folder.parent.name)])
+                self.students[student] = Student([labelled(folder.parent.name)])
         self._elsewhere: dict[str, list[Person]] = {}
         for other in others:
             for student, people in _described(other.students).items():
-                self._elsewhere.setdefault(student, []).extend(map(_beyond_assignment, people))
+                self._elsewhere.setdefault(student, []).extend(map(beyond_assignment, people))
 
     @property
     def warnings(self) -> list[str]:
@@ -44,6 +52,9 @@ class Enrolment:
         people = list({person.key: person for person in roster.people.values()}.values())
         # A gradebook cannot have these columns, so they may have come in a table before it.
         kept = {"group", "submitted"} - roster.columns.keys()
+        if roster.kind != "moodle":
+            kept |= {"due", "draft"}
+        self.messages += roster.sheet.doubts
         ids = dict(zip((person.key for person in people), self._list(people, kept), strict=True))
         return {row: ids[person.key] for row, person in roster.people.items()}
 
@@ -60,7 +71,7 @@ class Enrolment:
             if known.senders and not any(_is_team(sender, groups) for sender in known.senders)
         }
         # What the downloads say comes first: the earlier roster may be the one being corrected.
-        matches = match(rows, {s: [_label(s), *k.senders] for s, k in active.items()}, SURE)
+        matches = match(rows, {s: [labelled(s), *k.senders] for s, k in active.items()}, SURE)
         self._match_the_rest(matches, rows, _described(active), SURE)
         self._match_the_rest(matches, rows, {s: k.senders for s, k in active.items()})
         self._doubts = [
@@ -105,7 +116,7 @@ class Enrolment:
         """The student whom an instructor means by an id, a login, a number or an address."""
         if text in self.students:
             return text
-        return match({text: [_label(text)]}, _described(self.students), LIKELY).found.get(text)
+        return match({text: [labelled(text)]}, _described(self.students), LIKELY).found.get(text)
 
     def _match_the_rest(
         self,
@@ -132,7 +143,7 @@ class Enrolment:
                 + ", ".join(matches.found[row] for row in matches.by_name)
                 + "."
             )
-        rows = {row: [_beyond_assignment(person)] for row, person in enumerate(people)}
+        rows = {row: [beyond_assignment(person)] for row, person in enumerate(people)}
         absent = {s: known for s, known in self._elsewhere.items() if s not in self.students}
         self._match_the_rest(matches, rows, absent, SURE)
         taken = set(map(fold, [*self.students, *self._elsewhere]))
@@ -159,17 +170,8 @@ def _is_team(sender: Person, groups: set[tuple[str, ...]]) -> bool:
     return "canvas" not in sender.ids and tuple(words(sender.called)) in groups
 
 
-def _label(text: str) -> Person:
-    return Person(ids={"label": text})
-
-
 def _described(students: Mapping[str, Student]) -> dict[str, list[Person]]:
     return {
-        student: [_label(student), *known.senders, *filter(None, [known.listed])]
+        student: [labelled(student), *known.senders, *filter(None, [known.listed])]
         for student, known in students.items()
     }
-
-
-def _beyond_assignment(person: Person) -> Person:
-    passing = ("moodle", "gradescope", "anonymous", "attachment")
-    return replace(person, ids={k: v for k, v in person.ids.items() if k not in passing})

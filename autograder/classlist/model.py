@@ -17,6 +17,7 @@ class Receipt:
     serial: int = 0  # rises with each attempt, where there is no time
     late: bool | None = None
     prefix: str = ""  # how the LMS wants the name of a feedback file to begin
+    shown_as: str = ""  # the student's file, whose name Canvas gives to that feedback
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Student:
     attempts: dict[str, Attempt] = field(default_factory=dict)  # by folder
     counts: str = ""  # the attempt that counts
     placed: str = ""  # the attempt in submitted/; it lags behind only if a run was cut short
+    earlier_time: str = ""  # when the work that it replaced was handed in, as its source spells it
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Container, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Literal
 
@@ -12,6 +12,8 @@ IdKind = Literal[
     "moodle",  # the participant number, which differs between assignments
     "brightspace",
     "gradescope",  # the number of a submission that gives no other id
+    "google",  # the name of a Google account, which is all that Forms gives
+    "lms",  # nbgrader's lms_user_id, which does not say of which LMS
     "anonymous",  # Canvas's stand-in for a name
     "attachment",  # Canvas's number for the file, which outlasts the anonymity
     "login",
@@ -30,6 +32,8 @@ class Person:
     ids: dict[IdKind, str] = field(default_factory=dict)
     group: str = ""
     submitted: str = ""  # the time of handing in, as a roster spells it
+    due: str = ""  # their own due date, as Moodle's worksheet spells it
+    draft: str = ""  # their status in that worksheet, if it is a draft's
 
     @property
     def called(self) -> str:
@@ -51,6 +55,16 @@ def merged(descriptions: Iterable[Person | None]) -> Person:
     for one in filter(None, descriptions):
         whole = Person(one.name or whole.name, one.email or whole.email, whole.ids | one.ids)
     return whole
+
+
+def beyond_assignment(person: Person) -> Person:
+    """The person without the ids that hold for one assignment only."""
+    passing = ("moodle", "gradescope", "anonymous", "attachment")
+    return replace(person, ids={k: v for k, v in person.ids.items() if k not in passing})
+
+
+def labelled(text: str) -> Person:
+    return Person(ids={"label": text})
 
 
 def fold(text: str) -> str:
@@ -75,7 +89,7 @@ def safe_id(text: str) -> str:
 def new_id(person: Person, taken: Container[str]) -> str:
     """A readable id. `taken` holds folded ids, since many file systems ignore letter case."""
     ids = person.ids
-    number = next(iter(ids.values()), "")
+    number = "" if "google" in ids else next(iter(ids.values()), "")
     wanted = safe_id(
         ids.get("label")
         or ids.get("login")

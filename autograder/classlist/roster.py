@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from autograder.classlist.people import IdKind, Person, fold, words
-from autograder.classlist.sheets import Sheet, read_sheet
+from autograder.classlist import worksheets
+from autograder.classlist.people import IdKind, Person, fold
+from autograder.classlist.sheets import Sheet, heading, no_heading, read_sheet
 from autograder.errors import CourseError
 
-# Headings as `heading` spells them, best first. Moodle's are also in German, French and Spanish.
+# Headings as `heading` spells them, best first. Moodle's others are in `worksheets`.
 _HEADINGS = {
     "label": "id userid",
     "canvas": "canvasid canvasuserid",
@@ -33,7 +34,6 @@ _MEANINGS = {
     for rank, spelling in enumerate(spellings.split())
 }
 _ID_KINDS: tuple[IdKind, ...] = ("label", "canvas", "moodle", "login", "number")
-_PARTICIPANT = re.compile(r"(?:\D{1,40} |\D{8,40})([0-9]{1,20})")
 # Canvas's rows of settings, and what people add below a table.
 _NOT_PEOPLE = {"", "pointspossible", "manualposting", "muted", "total", "totals", "average"}
 
@@ -46,18 +46,16 @@ class Roster:
     people: dict[int, Person]  # by row
 
 
-def heading(text: str) -> str:
-    return "".join(words(text[:200]))
-
-
 def read_roster(path: Path) -> Roster:
-    sheet = read_sheet(path, lambda row: len(_meanings(row).keys() - {"group", "submitted"}))
+    sheet = read_sheet(path, _likeness_to_a_header)
     body = [
         row
         for row in range(sheet.header_row + 1, len(sheet.rows))
         if any(map(str.strip, sheet.rows[row])) and sheet.rows[row] != sheet.header
     ]
     kind, columns = _layout(sheet, body)
+    if not columns.keys() - {"group", "submitted"}:
+        raise no_heading(path, sheet.doubts)
     people = {}
     for row in body:
         if any(map(str.strip, sheet.rows[row][len(sheet.header) :])):
@@ -72,6 +70,10 @@ def read_roster(path: Path) -> Roster:
         raise CourseError(f"{sheet.name} lists nobody below its headings.")
     _refuse_clashes(sheet, people)
     return Roster(sheet, kind, columns, people)
+
+
+def _likeness_to_a_header(row: Sequence[str]) -> int:
+    return 2 * len(_meanings(row).keys() - {"group", "submitted"}) + worksheets.may_be_header(row)
 
 
 def _meanings(header: Sequence[str]) -> dict[str, int]:
@@ -102,12 +104,8 @@ def _layout(
     ):
         columns["canvas"] = columns.pop("label")
         return "canvas", columns
-    # Moodle translates "Identifier", in German as "ID". Its cells are like "Participant 5501".
-    column = columns.get("moodle", 0)
-    if "moodle" in columns or ("submitted" in columns and len(headings) > 5):
-        cells = [cell for row in body if (cell := sheet.cell(row, column))]
-        if 2 * sum(bool(_PARTICIPANT.fullmatch(cell)) for cell in cells) > len(cells):
-            return "moodle", {k: c for k, c in columns.items() if c != column} | {"moodle": column}
+    if worksheet := worksheets.worksheet_columns(sheet, body, columns):
+        return "moodle", worksheet
     if "moodle" in columns:
         columns.setdefault("label", columns.pop("moodle"))
     return "table", columns
@@ -115,7 +113,8 @@ def _layout(
 
 def _person(sheet: Sheet, row: int, columns: dict[str, int]) -> Person:
     cells = {
-        meaning: " ".join(sheet.cell(row, columns.get(meaning)).split()) for meaning in _HEADINGS
+        meaning: " ".join(sheet.cell(row, columns.get(meaning)).split())
+        for meaning in (*_HEADINGS, "status", "due")
     }
     name = cells["name"] or f"{cells['first']} {cells['last']}".strip()
     if cells["name"] and cells["last"] and not cells["first"] and cells["last"] not in name:
@@ -125,8 +124,8 @@ def _person(sheet: Sheet, row: int, columns: dict[str, int]) -> Person:
         name = name or student
     elif student:
         cells["label"] = student
-    participant = _PARTICIPANT.fullmatch(cells["moodle"])
-    cells["moodle"] = participant[1] if participant else ""
+    participant = worksheets.PARTICIPANT.fullmatch(cells["moodle"])
+    cells["moodle"] = participant[2] if participant else ""
     ids = {}
     for kind in _ID_KINDS:
         if re.fullmatch(r"\d[.,]?\d*E\+\d+", cells[kind], re.IGNORECASE):
@@ -138,7 +137,9 @@ def _person(sheet: Sheet, row: int, columns: dict[str, int]) -> Person:
         if value := re.sub(r"^(\d+)[.,]0+$", r"\1", cells[kind].strip("#'=\"")):
             ids[kind] = value.lstrip("0") or value if kind in ("canvas", "moodle") else value
     email = cells["email"] if "@" in cells["email"] else ""
-    return Person(name, email, ids, cells["group"], cells["submitted"].strip("-"))
+    due = worksheets.own_due_date(cells["status"], cells["due"])
+    draft = worksheets.draft_status(cells["status"])
+    return Person(name, email, ids, cells["group"], cells["submitted"].strip("-"), due, draft)
 
 
 def _is_somebody(person: Person) -> bool:

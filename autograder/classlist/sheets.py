@@ -1,6 +1,5 @@
 """A table as a spreadsheet saves it, read so that it can be written back in the same form."""
 
-import codecs
 import csv
 import io
 from collections.abc import Callable, Iterable, Sequence
@@ -8,11 +7,16 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from bs4.dammit import UnicodeDammit
+
+from autograder.classlist.people import words
 from autograder.errors import CourseError
 from autograder.limits import MB
 
 MAX_BYTES = 50 * MB
 _HEADER_WITHIN = 20  # rows
+_WESTERN = "windows-1252"  # what Excel's plain "CSV" is in western Europe and the Americas
+_SAVE_AGAIN = "Open it in a spreadsheet and save it as 'CSV UTF-8'."
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,8 @@ class Sheet:
     delimiter: str = ","
     newline: str = "\n"
     has_bom: bool = False
+    quotes_all: bool = False  # as Blackboard writes, and wants back
+    doubts: tuple[str, ...] = ()
 
     @property
     def header(self) -> list[str]:
@@ -33,7 +39,7 @@ class Sheet:
         return cells[column].strip() if column is not None and column < len(cells) else ""
 
     def as_text(self) -> str:
-        lines = (_line(row, self.delimiter) + self.newline for row in self.rows)
+        lines = (_line(row, self.delimiter, self.quotes_all) + self.newline for row in self.rows)
         return "\ufeff" * self.has_bom + "".join(lines)
 
 
@@ -44,13 +50,14 @@ def read_sheet(path: Path, known_headings: Callable[[Sequence[str]], int]) -> Sh
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise CourseError(f"{path} is larger than the limit of {MAX_BYTES // MB} MB.")
-        text = content.decode("utf-8-sig")
     except OSError as error:
         raise CourseError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise CourseError(
-            f"{path} is not UTF-8 text. Open it in a spreadsheet and save it as 'CSV UTF-8'."
-        ) from None
+    decoded = UnicodeDammit(content or b" ", user_encodings=["utf-8", _WESTERN])
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
+    if "\0" in text or not encoding.startswith(("utf", _WESTERN)):
+        raise CourseError(f"{path} is not text that can be read. {_SAVE_AGAIN}")
+    guess = f"{path.name} is not UTF-8, and was read as Western European. If a name looks wrong:"
+    doubts = (f"{guess} {_SAVE_AGAIN}",) if encoding == _WESTERN else ()
     try:
         known, _, above, delimiter = max(
             (known_headings(row), delimiter == ",", -number, delimiter)
@@ -58,15 +65,27 @@ def read_sheet(path: Path, known_headings: Callable[[Sequence[str]], int]) -> Sh
             for number, row in enumerate([*islice(_rows(text, delimiter), _HEADER_WITHIN), []])
         )
         if not known:
-            raise CourseError(
-                f"{path} has no heading that says who a row is. "
-                "Name a column 'id', 'username', 'email' or 'name'."
-            )
+            raise no_heading(path, doubts)
         rows = list(_rows(text, delimiter, strict=True))
     except csv.Error as error:
         raise CourseError(f"{path} is not a whole table. Check its quotes ({error}).") from None
     newline = "\r\n" if "\r\n" in text else "\n"
-    return Sheet(path.name, rows, -above, delimiter, newline, content.startswith(codecs.BOM_UTF8))
+    # It is written back as UTF-8, which a spreadsheet knows only by the byte-order mark.
+    has_bom = not content.startswith(text[:1].encode()) or encoding != "utf-8"
+    quotes_all = _line(rows[-above], delimiter, quotes_all=True) in text
+    return Sheet(path.name, rows, -above, delimiter, newline, has_bom, quotes_all, doubts)
+
+
+def no_heading(path: Path, doubts: Sequence[str]) -> CourseError:
+    advice = "Name a column 'id', 'username', 'email' or 'name'."
+    return CourseError(
+        " ".join([f"{path} has no heading that says who a row is.", advice, *doubts])
+    )
+
+
+def heading(text: str) -> str:
+    """A heading without its case, accents, spaces and punctuation."""
+    return "".join(words(text[:200]))
 
 
 def _rows(text: str, delimiter: str, strict: bool = False) -> Iterable[list[str]]:
@@ -76,9 +95,12 @@ def _rows(text: str, delimiter: str, strict: bool = False) -> Iterable[list[str]
     return csv.reader(lines, delimiter=delimiter, strict=strict, skipinitialspace=padded)
 
 
-def _line(row: list[str], delimiter: str) -> str:
+def _line(row: list[str], delimiter: str, quotes_all: bool) -> str:
     line = io.StringIO()
-    csv.writer(line, delimiter=delimiter).writerow(row)  # its default ending quotes both \r and \n
+    # The writer's default ending makes it quote both \r and \n.
+    csv.writer(
+        line, delimiter=delimiter, quoting=csv.QUOTE_ALL if quotes_all else csv.QUOTE_MINIMAL
+    ).writerow(row)
     return line.getvalue().removesuffix("\r\n")
 
 

@@ -24,6 +24,8 @@ class Submission:
     listed: Person | None = None  # their row of the roster
     shares: str = ""  # the student or team whose work, graded once, counts for them too
     is_team: bool = False  # nobody on the roster, but the work of a group that is
+    written_time: str = ""  # of handing in, as the roster or else timestamp.txt spells it
+    earlier_time: str = ""  # likewise, of the work that this replaced
 
     @property
     def submitted_at(self) -> datetime | None:
@@ -46,6 +48,30 @@ def everyone(enrolment: Enrolment) -> list[Submission]:
     ]
 
 
+def time_of_handing_in(enrolment: Enrolment, student: str) -> str:
+    """The best that is known of when the work that counts came in, as text. It may be empty."""
+    one = _own(enrolment, student)
+    if one.receipt and one.receipt.time:
+        return str(one.receipt.time)
+    return one.written_time or one.earlier_time
+
+
+def drafts(people: list[Submission]) -> list[str]:
+    """A warning about the work that Moodle holds only as a draft, if there is any."""
+    found = [
+        (one.student, one.listed.draft)
+        for one in people
+        if one.listed and one.listed.draft and one.receipt and one.receipt.system != PLAIN
+    ]
+    if not found:
+        return []
+    return [
+        f"{len(found)} graded on a draft, whose status in Moodle is '{found[0][1]}': "
+        + ", ".join(student for student, _ in found)
+        + "."
+    ]
+
+
 def not_on_the_roster(people: list[Submission]) -> list[str]:
     """A warning about work that a filled-in roster would have no row for, if there is any."""
     strangers = [one for one in people if not (one.listed or one.is_team)]
@@ -64,6 +90,8 @@ def _own(enrolment: Enrolment, student: str) -> Submission:
     known, folder = enrolment.students[student], enrolment.folders.get(student)
     both = merged([*known.senders, known.listed])
     nothing = Submission(student, None, both.name, both.email, ids=both.ids, listed=known.listed)
+    written = known.listed.submitted if known.listed else ""
+    nothing = replace(nothing, written_time=written)
     if not folder and not known.counts:
         return nothing
     attempt = known.attempts.get(known.counts) or Attempt("", Receipt(PLAIN))
@@ -76,17 +104,29 @@ def _own(enrolment: Enrolment, student: str) -> Submission:
     if folder and receipt.system == PLAIN and (folder / "timestamp.txt").is_file():
         stamp = (folder / "timestamp.txt").read_text(encoding="utf-8", errors="replace")
         receipt = replace(receipt, time=time_or_none(stamp))
+        # The roster is the instructor's way to say what a stamp that cannot be read means.
+        written = written or stamp.strip()[:200]
     # A file that was emailed later has no prefix, but the LMS still knows the one before it.
-    prefixes = (earlier.receipt.prefix for earlier in [attempt, *reversed(known.attempts.values())])
-    receipt = replace(receipt, prefix=next(filter(None, prefixes), ""))
+    receipts = (earlier.receipt for earlier in [attempt, *reversed(known.attempts.values())])
+    if in_lms := next((one for one in receipts if one.prefix), None):
+        receipt = replace(receipt, prefix=in_lms.prefix, shown_as=in_lms.shown_as)
     if len(known.attempts) > 1:
         notes += (f"The last of {len(known.attempts)} attempts counts.",)
-    return replace(nothing, folder=folder, notes=notes, problem=problem, receipt=receipt)
+    work = replace(nothing, folder=folder, notes=notes, problem=problem, receipt=receipt)
+    return replace(work, written_time=written, earlier_time=known.earlier_time)
 
 
 def _sharing(member: Submission, work: Submission) -> Submission:
     note = f"Group work, handed in by {work.name or work.student}."
-    return replace(member, folder=None, notes=(note,), receipt=work.receipt, shares=work.student)
+    return replace(
+        member,
+        folder=None,
+        notes=(note,),
+        receipt=work.receipt,
+        shares=work.student,
+        written_time=member.written_time or work.written_time,
+        earlier_time=work.earlier_time,
+    )
 
 
 def _by_partnership(enrolment: Enrolment, own: dict[str, Submission]) -> dict[str, Submission]:

@@ -1,6 +1,7 @@
 """The command line. It parses and prints; each command imports what it needs when it runs."""
 
 import io
+import os
 import sys
 from typing import Any
 
@@ -23,6 +24,9 @@ for command in COMMANDS:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8" and os.environ.get("PYTHONUTF8") != "1":
+        # Folders bear students' names, which must be spelled the same under every locale.
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name in any script, on any terminal
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

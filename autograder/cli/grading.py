@@ -92,7 +92,8 @@ def grade(
         if unconfined:
             _warn_if_unconfined(opened)
         with spare_copy(opened) if dry_run else nullcontext(opened) as store:
-            for message in collect(store, assignment, paths or [], roster):
+            notebooks = [master.name for master in loaded.masters]
+            for message in collect(store, assignment, paths or [], roster, notebooks):
                 say(message)
             if not (found := submissions(store, assignment)):
                 raise CourseError(f"Nothing is handed in for {assignment}. Give a download's path.")

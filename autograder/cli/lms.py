@@ -1,6 +1,7 @@
-"""The commands that face an LMS: export, report, due and gradescope."""
+"""The commands that face an LMS: export, totals, report, due and gradescope."""
 
 import sys
+from datetime import UTC, datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -30,18 +31,19 @@ Roster = Annotated[
     Path | None,
     typer.Option(metavar="CSV", help="Your Canvas gradebook, Moodle worksheet or plain table."),
 ]
+FormatOption = Annotated[Format, typer.Option(help="What to write.")]
+Column = Annotated[str | None, typer.Option(metavar="NAME", help="The roster's column to fill.")]
+Output = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")
+]
 
 
 def export(
     assignment: AssignmentArgument,
-    format: Annotated[Format, typer.Option(help="What to write.")] = Format.csv,
+    format: FormatOption = Format.csv,
     roster: Roster = None,
-    column: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The roster's column to fill.")
-    ] = None,
-    output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")
-    ] = None,
+    column: Column = None,
+    output: Output = None,
     feedback: Annotated[
         Path | None, typer.Option(metavar="ZIP", help="Also pack the feedback for bulk upload.")
     ] = None,
@@ -55,16 +57,55 @@ def export(
     grades = read_grades(Course.open(course), assignment, roster)
     text, warnings = export_grades(grades, format, column)
     if feedback:
-        from autograder.reports.exports import feedback_pack
+        from autograder.reports.packs import feedback_pack
 
         pack, left_out = feedback_pack(grades, format)
         write_whole(feedback, pack)
         warnings += left_out
+    _deliver(text, output, warnings + grades.warnings)
+
+
+def totals(
+    assignments: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[A]...", help="Default: all that anyone has handed in."),
+    ] = None,
+    weight: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A=N", help="Give one for each assignment. Default: its points."),
+    ] = None,
+    drop_lowest: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Leave out each student's N worst assignments.")
+    ] = 0,
+    format: FormatOption = Format.csv,
+    roster: Roster = None,
+    column: Column = None,
+    output: Output = None,
+    feedback: Annotated[
+        Path | None, typer.Option(metavar="ZIP", help="Also pack each student's feedback pages.")
+    ] = None,
+    course: CourseOption = Path(),
+) -> None:
+    """Write each student's marks over all assignments, and their total."""
+    from autograder.reports.totals import export_totals, read_term, read_weights
+
+    _refuse_overwriting(roster, output, feedback)
+    weights = read_weights(weight or [])
+    term = read_term(Course.open(course), assignments or [], weights, drop_lowest, roster)
+    text, warnings = export_totals(term, format, column)
+    if feedback:
+        from autograder.reports.packs import term_pack
+
+        write_whole(feedback, term_pack(term))
+    _deliver(text, output, warnings + term.warnings)
+
+
+def _deliver(text: str, output: Path | None, warnings: list[str]) -> None:
     if output:
         write_whole(output, text)
     else:
         sys.stdout.buffer.write(text.encode())  # as bytes, to keep the sheet's own line endings
-    for warning in warnings + grades.warnings:
+    for warning in warnings:
         warn(warning)
 
 
@@ -130,7 +171,11 @@ def due(
                 deadlines.change_deadline(
                     opened, assignment, when, zone, grace=grace, per_day=per_day, cap=cap
                 )
-    say(str(deadlines.read_deadline(opened, assignment) or f"{assignment} has no due date."))
+    deadline = deadlines.read_deadline(opened, assignment)
+    say(str(deadline or f"{assignment} has no due date."))
+    if deadline and when:
+        for doubt in deadline.doubts(datetime.now(UTC)):
+            warn(doubt)
 
 
 def gradescope(
@@ -170,4 +215,4 @@ def _refuse_overwriting(*files: Path | None) -> None:
         raise CourseError("The roster and each output must be different files.")
 
 
-COMMANDS = [export, report, due, gradescope]
+COMMANDS = [export, totals, report, due, gradescope]

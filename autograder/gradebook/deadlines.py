@@ -1,17 +1,21 @@
 """An assignment's due date, penalty and extensions, and how late a submission is under them."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
 from autograder.classlist.submissions import Submission
-from autograder.classlist.times import read_time
+from autograder.classlist.times import read_time, time_or_none
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.gradebook.attempts import read_enrolment
 from autograder.gradebook.private import private_folder, read_state, write_state
+
+# Times further apart than this are more likely to have a wrong year than to be meant.
+_MOST_APART = timedelta(days=270)
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,22 @@ class Deadline:
         for student, due in sorted(self.extensions.items()):
             lines.append(f"Extension: {student} until {self.clock(due)}.")
         return "\n".join(lines)
+
+    def doubts(self, now: datetime) -> list[str]:
+        """Warnings about the dates that look mistyped, or have no effect."""
+        doubts = []
+        if abs(self.due - now) > _MOST_APART:
+            when = "from now" if self.due > now else "ago"
+            doubts.append(
+                f"The class's date is {abs(self.due - now).days} days {when}. Is the year right?"
+            )
+        for student, due in sorted(self.extensions.items()):
+            if due - self.due > _MOST_APART:
+                days = (due - self.due).days
+                doubts.append(f"The extension for {student} is of {days} days. Is the year right?")
+            elif due < self.due:
+                doubts.append(f"The class's date is later than {student}'s, and counts for them.")
+        return doubts
 
 
 def read_deadline(course: Course, assignment: str) -> Deadline | None:
@@ -80,10 +100,15 @@ def extend(course: Course, assignment: str, who: list[str], when: str | None) ->
                 f"No one student of {assignment} is known as '{text}'. Run 'autograder grade "
                 f"{assignment} --roster CSV' first, or use an id from 'autograder export'."
             )
-        if when:
-            extensions[student] = _moment(when, deadline.zone)
-        else:
+        if not when:
             extensions.pop(student, None)
+        elif (due := _moment(when, deadline.zone)) >= deadline.due:
+            extensions[student] = due
+        else:
+            raise CourseError(
+                f"{deadline.clock(due)} is no extension: the class has until "
+                f"{deadline.clock(deadline.due)}. Check the date and its year."
+            )
     write_state(_path(course, assignment), replace(deadline, extensions=extensions))
 
 
@@ -93,7 +118,7 @@ def _path(course: Course, assignment: str) -> Path:
 
 def _moment(text: str, zone: str) -> datetime:
     try:
-        time = read_time(text)
+        time = read_time(text, zone)
     except ValueError as error:
         raise CourseError(f"{error}.") from None
     time = time.replace(tzinfo=time.tzinfo or ZoneInfo(zone))
@@ -109,6 +134,7 @@ class Lateness:
     note: str = ""  # for the student
     doubt: str = ""  # why the days cannot be told
     zone_assumed: bool = False
+    cautions: tuple[str, ...] = ()  # for the instructor; each continues "3 students …"
 
 
 def lateness_of(submission: Submission, deadline: Deadline | None) -> Lateness:
@@ -118,33 +144,65 @@ def lateness_of(submission: Submission, deadline: Deadline | None) -> Lateness:
     if deadline is None:
         flagged = f"{receipt.system} marked the work late, but no due date is set"
         return Lateness(None, doubt=flagged) if receipt.late else Lateness()
-    time = receipt.time
-    if time is None and submission.listed and submission.listed.submitted:
-        try:
-            time = read_time(submission.listed.submitted)
-        except ValueError as error:
-            return Lateness(None, doubt=f"the roster's time cannot be read: {error}")
-    if time:
-        due = deadline.extensions.get(submission.student, deadline.due)
-        return _measured(time, due, deadline)
+    try:
+        time = receipt.time
+        if time is None and submission.written_time:
+            time = read_time(submission.written_time, deadline.zone)
+        if time:
+            return _under_own_date(time, submission, deadline)
+    except ValueError as error:
+        return Lateness(None, doubt=f"a time cannot be read: {error}")
     if receipt.late is False:
         return Lateness()
+    if earlier := time_or_none(submission.earlier_time, deadline.zone):
+        with suppress(ValueError):
+            if (least := _under_own_date(earlier, submission, deadline)).days:
+                note = f"With no time of its own, this has the earlier attempt's. {least.note}"
+                caution = "counted as late as their earlier attempt, since the new work has no time"
+                return replace(least, note=note, cautions=(*least.cautions, caution))
     said = f"{receipt.system} says LATE but gives" if receipt.late else "the download has"
     return Lateness(None, doubt=f"{said} no time; give the roster a 'Submitted' column")
 
 
+def _under_own_date(time: datetime, submission: Submission, deadline: Deadline) -> Lateness:
+    """Our extension comes first, and then Moodle's. Neither is ever earlier than the class's."""
+    if extension := deadline.extensions.get(submission.student):
+        return _measured(time, max(extension, deadline.due), deadline)
+    usual = _measured(time, deadline.due, deadline)
+    if not (submission.listed and submission.listed.due):
+        return usual
+    if not usual.days and not time_or_none(submission.listed.due, deadline.zone):
+        return usual
+    due = _zoned(read_time(submission.listed.due, deadline.zone), deadline)
+    if due > deadline.due:
+        lateness = _measured(time, due, deadline)
+        caution = "given the later due date that Moodle's worksheet has for them"
+        return replace(lateness, cautions=(*lateness.cautions, caution))
+    if _measured(time, due, deadline).days != usual.days:
+        caution = "later by their date in Moodle than by the class's, which is the one used"
+        return replace(usual, cautions=(*usual.cautions, caution))
+    return usual
+
+
+def _zoned(time: datetime, deadline: Deadline) -> datetime:
+    return time.replace(tzinfo=time.tzinfo or ZoneInfo(deadline.zone))
+
+
 def _measured(time: datetime, due: datetime, deadline: Deadline) -> Lateness:
-    assumed = time.tzinfo is None
+    assumed, zone = time.tzinfo is None, ZoneInfo(deadline.zone)
     # Work that is due at 23:59 is on time at 23:59:40.
-    time = time.replace(tzinfo=time.tzinfo or ZoneInfo(deadline.zone), second=0, microsecond=0)
+    time = _zoned(time, deadline).replace(second=0, microsecond=0)
     over = time.astimezone(UTC) - due.astimezone(UTC)
+    far = "handed in most of a year or more from their due date, so check the years"
+    cautions = (far,) if abs(over) > _MOST_APART else ()
     if over.total_seconds() <= 60 * deadline.grace:
-        return Lateness(zone_assumed=assumed)
-    days = math.ceil(over / timedelta(days=1))
+        return Lateness(zone_assumed=assumed, cautions=cautions)
+    # Within one zone Python subtracts by the clock, so a day may have 23 or 25 hours.
+    days = max(1, math.ceil((time.astimezone(zone) - due.astimezone(zone)) / timedelta(days=1)))
     percent = min(days * deadline.per_day, deadline.cap)
     note = (
         f"Handed in {deadline.clock(time)} and due {deadline.clock(due)}: "
         f"{days} day{'s' * (days > 1)} late"
     )
     cost = f", which costs {percent:g}% of the assignment's points." if percent else "."
-    return Lateness(days, percent, note + cost, zone_assumed=assumed)
+    return Lateness(days, percent, note + cost, zone_assumed=assumed, cautions=cautions)

@@ -9,7 +9,7 @@ from autograder.assignment.loading import load_assignment
 from autograder.assignment.model import Assignment
 from autograder.classlist.enrolment import Enrolment
 from autograder.classlist.roster import Roster, read_roster
-from autograder.classlist.submissions import Submission, everyone, not_on_the_roster
+from autograder.classlist.submissions import Submission, drafts, everyone, not_on_the_roster
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.gradebook.attempts import read_enrolment, work_digest
@@ -37,10 +37,22 @@ class ClassGrades:
     roster: Roster | None
     rows: dict[int, str]  # the student of each row of the roster
     doubts: list[str]
+    teams: dict[str, Grade]  # the work that members share, without any one's late penalty
 
     @property
     def warnings(self) -> list[str]:
-        return self.doubts + _warnings(self.students, self.deadline)
+        reasons = {"missing": "missing", "needs_review": "needing review"}
+        blanks = [
+            (f"{reasons[one.result.status]}, so left blank", student)
+            for student, one in self.students.items()
+            if one.result.status != "graded"
+        ]
+        return self.cautions + counted(blanks)
+
+    @property
+    def cautions(self) -> list[str]:
+        """The warnings, but for those about who has no mark."""
+        return self.doubts + _cautions(self.graded, self.deadline)
 
     @property
     def graded(self) -> list[Grade]:
@@ -58,25 +70,35 @@ def read_grades(course: Course, name: str, roster_path: Path | None) -> ClassGra
     with open_records(assignment) as records:
         states = records.states()
         results = _results(records, people, states)
-    deadline, students = read_deadline(course, name), {}
+    deadline, students, teams = read_deadline(course, name), {}, {}
     if deadline:
         deadline = _with_current_ids(deadline, enrolment)
     for one in people:
         result = results[one.shares or one.student]
         if one.shares:
             result = replace(result, student=one.student, notes=result.notes + one.notes)
-        if not one.is_team:
+        if one.is_team:
+            teams[one.student] = Grade(one, result, Lateness())
+        else:
             lateness = lateness_of(one, deadline)
             students[one.student] = Grade(one, _penalised(result, lateness), lateness)
-    doubts = enrolment.warnings + not_on_the_roster(people)
+    doubts = enrolment.warnings + not_on_the_roster(people) + drafts(people)
     doubts += _outdated(records, results, states)
-    return ClassGrades(assignment, students, deadline, roster, rows, doubts)
+    return ClassGrades(assignment, students, deadline, roster, rows, doubts, teams)
 
 
 def some_of(students: Iterable[str]) -> str:
     names = list(students)
     more = len(names) - _NAMED_IN_A_WARNING
     return ", ".join(names[:_NAMED_IN_A_WARNING]) + (f" and {more} more" if more > 0 else "")
+
+
+def counted(concerns: Iterable[tuple[str, str]]) -> list[str]:
+    """From pairs of a concern and a student, warnings such as "2 missing: ada, ben."."""
+    by_concern = defaultdict(list)
+    for concern, student in concerns:
+        by_concern[concern].append(student)
+    return [f"{len(who)} {concern}: {some_of(who)}." for concern, who in by_concern.items()]
 
 
 def _with_current_ids(deadline: Deadline, enrolment: Enrolment) -> Deadline:
@@ -127,19 +149,16 @@ def _penalised(result: Result, lateness: Lateness) -> Result:
     return replace(result, late_penalty=penalty, notes=(*result.notes, *filter(None, [note])))
 
 
-def _warnings(students: dict[str, Grade], deadline: Deadline | None) -> list[str]:
-    concerns = defaultdict(list)
-    for student, one in students.items():
-        if one.result.status == "missing":
-            concerns["missing, so left blank"].append(student)
-        elif one.result.status == "needs_review":
-            concerns["needing review, so left blank"].append(student)
-        else:
-            if one.result.unmarked:
-                concerns["with unmarked written answers, which count as 0 so far"].append(student)
-            if one.lateness.doubt:
-                concerns[f"given no late penalty, as {one.lateness.doubt}"].append(student)
-    warnings = [f"{len(who)} {concern}: {some_of(who)}." for concern, who in concerns.items()]
-    if deadline and any(one.lateness.zone_assumed for one in students.values()):
+def _cautions(graded: list[Grade], deadline: Deadline | None) -> list[str]:
+    concerns = []
+    for one in graded:
+        student = one.submission.student
+        if one.result.unmarked:
+            concerns.append(("with unmarked written answers, which count as 0 so far", student))
+        if one.lateness.doubt:
+            concerns.append((f"given no late penalty, as {one.lateness.doubt}", student))
+        concerns += [(caution, student) for caution in one.lateness.cautions]
+    warnings = counted(concerns)
+    if deadline and any(one.lateness.zone_assumed for one in graded):
         warnings.append(f"The times of handing in have no zone, and were read as {deadline.zone}.")
     return warnings

@@ -11,7 +11,7 @@ from autograder.lms.incoming import IncomingAttempt, IncomingFile, grouped
 SYSTEM = "Brightspace"
 # The time's wording follows the site's language, but it always holds a year.
 _NAME = re.compile(
-    r"([0-9]{1,20})-[0-9]{1,20} - (.{1,200}?) - "
+    r"([0-9]{1,20}-[0-9]{1,20}) - (.{1,200}?) - "
     r"((?:(?! - ).){0,30}\b20[0-9]{2}\b.{0,40}?)(?: - (.+))?"
 )
 _STUDENT_NUMBER = re.compile(r"\b[A-Za-z]{0,2}[0-9]{5,}\b")
@@ -29,9 +29,10 @@ def read(entries: list[IncomingFile]) -> list[IncomingAttempt]:
                 f"Cannot tell which of {tries[user]} attempts is the last, as the date '{when}' "
                 "cannot be read. Download again with Brightspace set to English."
             )
-        attempts.append(
-            IncomingAttempt(_sender(user, name), Receipt(SYSTEM, time), files, problem=problem)
-        )
+        # Add Feedback Files finds the student by the start of a folder's name.
+        receipt = Receipt(SYSTEM, time, prefix=f"{user} - {name}/")
+        sender = _sender(user.partition("-")[0], name)
+        attempts.append(IncomingAttempt(sender, receipt, files, problem=problem))
     return attempts
 
 

@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
+from pathlib import PurePosixPath
 from statistics import median
 
 from autograder.classlist.model import Receipt
 from autograder.classlist.people import IdKind, Person
 from autograder.classlist.sheets import as_number, as_text
-from autograder.gradebook.grades import ClassGrades
 from autograder.lms import plain
-from autograder.lms.grade_sheets import Export, filled, new_sheet
+from autograder.lms.grade_sheets import Export, Upload, filled, new_sheet
 from autograder.lms.incoming import IncomingAttempt, IncomingFile
 
 SYSTEM = "Canvas"
@@ -18,6 +19,8 @@ _ANONYMOUS = re.compile(
 )
 _FILE = re.compile(r"(?=_([1-9][0-9]{0,19})_([1-9][0-9]{0,19})_(.+))")
 _TEXT_ENTRY = re.compile(r"_([0-9]{1,20})_()((?:text|link)\.html)$")
+# The kinds of file that feedback can be made as, best first.
+FEEDBACK_KINDS = (".html", ".ipynb", ".zip", ".py", ".txt")
 
 _Named = tuple[Person, Receipt, str]
 
@@ -41,8 +44,16 @@ def read(entries: list[IncomingFile]) -> list[IncomingAttempt]:
     attempts = []
     for files in by_sender.values():
         sender, receipt, _ = max(files, key=lambda file: file[1].serial)
+        _, carrier, file = min(files, key=lambda file: _as_feedback(file[1], file[2]))
+        receipt = replace(receipt, prefix=carrier.prefix, shown_as=file.name)
         attempts.append(IncomingAttempt(sender, receipt, [entry for *_, entry in files]))
     return attempts
+
+
+def _as_feedback(receipt: Receipt, file: IncomingFile) -> tuple[bool, int, int]:
+    """Least for the file under whose name the feedback is best shown."""
+    kind = PurePosixPath(file.name).suffix.lower()
+    return not receipt.prefix, (*FEEDBACK_KINDS, kind).index(kind), -receipt.serial
 
 
 def _anonymous(filename: str) -> _Named | None:
@@ -72,20 +83,21 @@ def _receipt(prefix: str, attachment: str, late: bool) -> Receipt:
     return Receipt(SYSTEM, serial=int(attachment or 0), late=late, prefix=prefix)
 
 
-def for_canvas(grades: ClassGrades, wanted: str | None) -> Export:
-    if grades.roster and grades.roster.kind == "canvas":
-        return filled(grades, grades.roster, wanted)
-    title, rows, unknown = wanted or grades.assignment.name, [], []
-    for student, one in grades.students.items():
-        known = one.submission.ids
+def for_canvas(upload: Upload, wanted: str | None) -> Export:
+    if upload.roster and upload.roster.kind == "canvas":
+        return filled(upload, upload.roster, wanted)
+    title, rows, unknown = wanted or upload.name, [], []
+    for student, person in upload.people.items():
+        known = person.ids
         ids = [known.get("canvas", ""), known.get("number", "")]
         ids.append(known.get("login") or ("" if any(ids) else known.get("label", "")))
+        ids[0] = ids[0] or known.get("lms", "")
         if any(ids):
-            cells = [one.submission.name or student, *ids, ""]
-            rows.append([*map(as_text, cells), as_number(one.result.score)])
+            cells = [person.name or student, *ids, ""]
+            rows.append([*map(as_text, cells), as_number(upload.scores[student])])
         else:
             unknown.append(student)
-    points = as_number(grades.assignment.max_score)
+    points = as_number(upload.max_score)
     header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", as_text(title)]
     warning = (
         f"This new sheet sets '{title}' to {points} points, and Canvas makes a new assignment "

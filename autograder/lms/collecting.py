@@ -1,13 +1,14 @@
 """Collecting downloads: the last attempt goes to submitted/, and the others to attempts/."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 from autograder.classlist.model import Attempt
 from autograder.classlist.roster import read_roster
-from autograder.classlist.submissions import everyone, not_on_the_roster
+from autograder.classlist.submissions import drafts, everyone, not_on_the_roster, time_of_handing_in
 from autograder.classlist.times import is_later
 from autograder.course import Course
 from autograder.errors import CourseError, NeedsReview
@@ -25,15 +26,25 @@ from autograder.lms.downloads import Download, open_download
 from autograder.lms.incoming import IncomingAttempt, read_files
 
 
-def collect(course: Course, assignment: str, paths: list[Path], roster: Path | None) -> list[str]:
-    """Store the downloads, and finish what a killed run left. Returns messages to show."""
+def collect(
+    course: Course,
+    assignment: str,
+    paths: list[Path],
+    roster: Path | None,
+    notebooks: Sequence[str] = (),
+) -> list[str]:
+    """Store the downloads, and finish what a killed run left. Returns messages to show.
+
+    `notebooks` are the names of the assignment's notebooks, where they are not its own.
+    """
+    layout = plain.Layout(assignment, tuple(notebooks) or (assignment,))
     listed = read_roster(roster) if roster else None
     collector = _Collector(course, assignment)
     collector.place_all()
     with ExitStack() as stack:
         # Everything is opened first, so that one bad path stops the run before it changes anything.
         downloads = [
-            stack.enter_context(open_download(path, assignment))
+            stack.enter_context(open_download(path, layout))
             for path in paths
             if not _is_submitted(course, path)
         ]
@@ -50,7 +61,8 @@ def collect(course: Course, assignment: str, paths: list[Path], roster: Path | N
     collector.place_all()
     messages = collector.enrolment.warnings
     if listed or paths:
-        messages += not_on_the_roster(everyone(collector.enrolment))
+        people = everyone(collector.enrolment)
+        messages += not_on_the_roster(people) + drafts(people)
     return messages
 
 
@@ -139,15 +151,17 @@ class _Collector:
                 latest, is_new = attempt, new
         if latest.folder == known.counts:
             return "unchanged"
+        # Work that comes with no time of its own is no earlier than what it replaces.
+        removed = known.placed == known.counts and student not in self.enrolment.folders
+        handed_in = "" if removed else time_of_handing_in(self.enrolment, student)
         if not known.counts:
-            known.counts = latest.folder
+            known.counts, known.earlier_time = latest.folder, handed_in
             return "replaced" if student in self.enrolment.folders else "new"
         current = known.attempts[known.counts]
         # An instructor who gives a plain file means it. An old download may be given by mistake.
         meant = is_new or latest.receipt.system == plain.SYSTEM or current.problem
-        removed = known.placed == known.counts and student not in self.enrolment.folders
         if removed or (meant and not is_later(current.receipt, latest.receipt)):
-            known.counts = latest.folder
+            known.counts, known.earlier_time = latest.folder, handed_in
             if known.listed:  # its time was that of the earlier attempt
                 known.listed = replace(known.listed, submitted="")
             return "replaced"

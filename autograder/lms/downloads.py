@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.lms import blackboard, brightspace, canvas, gradescope, moodle, plain
+from autograder.lms import blackboard, brightspace, canvas, google_forms, gradescope, moodle, plain
 from autograder.lms.incoming import IncomingAttempt, IncomingFile, entries_of, file_entry, text_of
 
 _READERS = (gradescope.read, moodle.read, blackboard.read, brightspace.read, canvas.read)
@@ -26,15 +26,16 @@ class Download:
 
 
 @contextmanager
-def open_download(path: Path, assignment: str) -> Iterator[Download]:
+def open_download(path: Path, layout: plain.Layout) -> Iterator[Download]:
     with entries_of(path) as everything:
         entries = [entry for entry in everything if entry.parts[0] not in _CLUTTER]
-        attempts = _from_an_lms(entries)
-        if not attempts and path.is_file() and _is_one_students(entries, assignment):
+        attempts = _from_an_lms(entries, layout)
+        if not attempts and path.is_file() and _is_one_students(entries, layout):
             sender = file_entry(path)
-            entries, attempts = [sender], plain.read([sender], assignment)
+            entries = [sender]
+            attempts = google_forms.read(entries, layout.own_names) or plain.read(entries, layout)
         elif not attempts:
-            attempts = _from_folders(path, entries, assignment)
+            attempts = _from_folders(path, entries, layout)
         claimed = {file.read for attempt in attempts for file in attempt.files}
         strays = [
             entry
@@ -44,45 +45,48 @@ def open_download(path: Path, assignment: str) -> Iterator[Download]:
         yield Download(text_of(path.name), attempts, strays)
 
 
-def _from_an_lms(entries: list[IncomingFile]) -> list[IncomingAttempt]:
+def _from_an_lms(entries: list[IncomingFile], layout: plain.Layout) -> list[IncomingAttempt]:
     """The attempts in an LMS's layout, at the top or inside a folder that encloses the rest."""
-    attempts = _best_reading(entries)
+    attempts = _best_reading(entries, layout)
     for _ in range(_MAX_WRAPPERS):
         if attempts or len(_folders(entries)) != 1:
             break
         beside = len(_notebooks([entry for entry in entries if len(entry.parts) == 1]))
         entries = _inside(entries)
-        attempts = _best_reading(entries)
+        attempts = _best_reading(entries, layout)
         # One student's own folder can hold a name that looks like an LMS's.
-        is_canvas = any(attempt.receipt.system == canvas.SYSTEM for attempt in attempts)
-        if attempts and len(attempts) <= max(beside, is_canvas):
+        loose = any(one.receipt.system in (canvas.SYSTEM, google_forms.SYSTEM) for one in attempts)
+        if attempts and len(attempts) <= max(beside, loose):
             return []
     return attempts
 
 
-def _best_reading(entries: list[IncomingFile]) -> list[IncomingAttempt]:
-    return max((read(entries) for read in _READERS), key=_files_claimed)
+def _best_reading(entries: list[IncomingFile], layout: plain.Layout) -> list[IncomingAttempt]:
+    best = max((read(entries) for read in _READERS), key=_files_claimed)
+    return best or google_forms.read(entries, layout.own_names)
 
 
 def _from_folders(
-    path: Path, entries: list[IncomingFile], assignment: str
+    path: Path, entries: list[IncomingFile], layout: plain.Layout
 ) -> list[IncomingAttempt]:
-    if path.is_dir() and _is_one_students(entries, assignment):
+    assignment = layout.assignment
+    if path.is_dir() and _is_one_students(entries, layout):
         return [plain.attempt_of(text_of(path.resolve().name), entries, assignment)]
     folders = _folders(entries)
-    if path.is_file() and len(folders) == 1 and plain.owners(entries) <= folders | {assignment}:
+    if path.is_file() and len(folders) == 1 and plain.students(entries, layout).keys() <= folders:
         # Zipping a class's folder puts that folder in the zip.
         inside = _inside(entries)
-        if len(plain.owners(_notebooks(inside)) - {assignment}) > 1 or folders == {assignment}:
+        if len(plain.students(_notebooks(inside), layout)) > 1 or folders == {assignment}:
             entries = inside
-    return plain.read([e for e in entries if e.name not in _INDEXES], assignment)
+    return plain.read([e for e in entries if e.name not in _INDEXES], layout)
 
 
-def _is_one_students(entries: list[IncomingFile], assignment: str) -> bool:
-    """Whether the only notebook here is the assignment, under its own name."""
-    paths = [entry.name.casefold() for entry in _notebooks(entries)]
-    name = assignment.casefold()
-    return paths in ([f"{name}.ipynb"], [f"{name}/{name}.ipynb"], [f"{name}.py"])
+def _is_one_students(entries: list[IncomingFile], layout: plain.Layout) -> bool:
+    """Whether most of the notebooks here are the assignment's, under their own names."""
+    folder = f"{layout.assignment}/".casefold()
+    paths = [entry.name.casefold().removeprefix(folder) for entry in _notebooks(entries)]
+    own = {path for path in paths if path.rpartition(".")[0] in layout.own_names}
+    return 2 * len(own) > len(paths)
 
 
 def _notebooks(entries: list[IncomingFile]) -> list[IncomingFile]:

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 
-from autograder.assignment.model import Assignment
-from autograder.classlist.people import words
-from autograder.classlist.roster import Roster, heading
-from autograder.classlist.sheets import Sheet, as_number, as_text
+from autograder.classlist.people import Person, words
+from autograder.classlist.roster import Roster
+from autograder.classlist.sheets import Sheet, as_number, as_text, heading
+from autograder.classlist.worksheets import says_no
 from autograder.errors import CourseError
-from autograder.gradebook.grades import ClassGrades, some_of
+from autograder.gradebook.grades import counted, some_of
 
 _CANVAS_ITEM = re.compile(r"\((\d+)\)$")
 # Blackboard's "Lab [Total Pts: 100 Score] |4471", Brightspace's "Lab Points Grade <Numeric …>"
@@ -16,8 +16,26 @@ _ITEM_WITH_MAXIMUM = re.compile(
     r"(?:\[Total[ _]Pts:|Points[ _]Grade[ _]<Numeric[ _]Max[ _]?Points:)[ _]?([\d.,]+).*",
     re.IGNORECASE,
 )
-_MOODLE_GRADE = ("grade", "bewertung", "note", "calificacion")
-_MOODLE_MAXIMUM = ("maximumgrade", "bestwertung", "notemaximale", "calificacionmaxima")
+_EXCUSED = "EX"
+_BLANK = "had a grade in the sheet, now blank"
+_BLANK_IN_MOODLE = "left blank, which Moodle skips, so the grade that it has stands"
+_ABOVE = "above the maximum, which your LMS may refuse"
+_ABOVE_IN_MOODLE = "lowered to the maximum, as Moodle skips a grade above it"
+
+Export = tuple[str, list[str]]  # the text, and warnings
+
+
+@dataclass(frozen=True)
+class Upload:
+    """One column of marks on its way to an LMS: an assignment's, or the term's totals."""
+
+    name: str
+    title: str
+    max_score: float
+    people: dict[str, Person]  # by student
+    scores: dict[str, float | None]  # likewise
+    roster: Roster | None
+    rows: dict[int, str]  # the student of each row of the roster
 
 
 @dataclass(frozen=True)
@@ -27,12 +45,13 @@ class Column:
     maximum: str = ""  # as the sheet writes it
 
 
-def grade_column(roster: Roster, wanted: str | None, assignment: Assignment) -> Column:
+def grade_column(roster: Roster, wanted: str | None, upload: Upload) -> Column:
     sheet = roster.sheet
     titles = [title.strip() for title in sheet.header]
-    others = [i for i, title in enumerate(titles) if title and i not in roster.columns.values()]
+    taken = {i for meaning, i in roster.columns.items() if meaning != "grade"}
+    others = [i for i, title in enumerate(titles) if title and i not in taken]
     if roster.kind == "moodle":
-        items = [i for i in others if heading(titles[i]) in _MOODLE_GRADE]
+        items = [i for i in others if i == roster.columns.get("grade")]
     else:
         items = [i for i in others if _bare(titles[i]) != titles[i]]
     if wanted:
@@ -42,16 +61,16 @@ def grade_column(roster: Roster, wanted: str | None, assignment: Assignment) -> 
     elif roster.kind == "moodle":
         fitting = items
     else:
-        fitting = [i for i in items or others if _is_about(_bare(titles[i]), assignment)]
+        fitting = [i for i in items or others if _is_about(_bare(titles[i]), upload)]
         # A lone column may be another assignment's, so it is taken only if that loses nothing.
         if len(items) == 1 and not any(sheet.cell(row, items[0]) for row in roster.people):
             fitting = items
     if len(fitting) == 1:
         return Column(fitting[0], titles[fitting[0]], _maximum(roster, fitting[0]))
     if not fitting and not items and roster.kind != "moodle":
-        return Column(len(titles), wanted or assignment.name)
+        return Column(len(titles), wanted or upload.name)
     raise CourseError(
-        f"Cannot tell which column of {sheet.name} is '{wanted or assignment.name}'. Pass --column "
+        f"Cannot tell which column of {sheet.name} is '{wanted or upload.name}'. Pass --column "
         f"with one of: {', '.join(repr(titles[i]) for i in fitting or items or others)}."
     )
 
@@ -83,12 +102,12 @@ def _spellings(title: str) -> list[str]:
     return [heading(title), heading(_bare(title)), *_CANVAS_ITEM.findall(title)]
 
 
-def _is_about(title: str, assignment: Assignment) -> bool:
+def _is_about(title: str, upload: Upload) -> bool:
     """The title "k-NN Lab" is about knn, but "Biometrics" is not about metrics."""
-    name = "".join(words(assignment.name))
+    name = "".join(words(upload.name))
     spaced = " ?".join(map(re.escape, name))
     named = re.search(rf"\b{spaced}\b", " ".join(words(title)))
-    return bool(named) or heading(title) == heading(assignment.title)
+    return bool(named) or heading(title) == heading(upload.title)
 
 
 def _maximum(roster: Roster, column: int) -> str:
@@ -98,15 +117,12 @@ def _maximum(roster: Roster, column: int) -> str:
             if row not in roster.people and "pointspossible" in map(heading, sheet.rows[row]):
                 return sheet.cell(row, column)
     if roster.kind == "moodle":
-        headings = list(map(heading, sheet.header))
-        if "scale" in headings:
+        if "scale" in roster.columns:
             raise CourseError(f"{sheet.name} grades on a scale. Set the grade type to Point.")
-        # In any language, Moodle writes the maximum straight after the grade.
-        beside = next((i for i, title in enumerate(headings) if title in _MOODLE_MAXIMUM), None)
-        translated = "identifier" not in headings
-        cells = (
-            sheet.cell(row, beside or (column + 1 if translated else None)) for row in roster.people
-        )
+        # In any language, Moodle writes the maximum or the scale straight after the grade.
+        translated = "identifier" not in map(heading, sheet.header)
+        beside = roster.columns.get("maximum", column + 1 if translated else None)
+        cells = (sheet.cell(row, beside) for row in roster.people)
         maxima = sorted(set(cells) - {""})
         if len(maxima) > 1:
             raise CourseError(f"{sheet.name} has several maximum grades: {maxima[0]}, {maxima[1]}.")
@@ -115,39 +131,45 @@ def _maximum(roster: Roster, column: int) -> str:
     return found[1] if found else ""
 
 
-Export = tuple[str, list[str]]  # the text, and warnings
-_EXCUSED = "EX"
-
-
-def filled(grades: ClassGrades, roster: Roster, wanted: str | None) -> Export:
-    sheet, column = roster.sheet, grade_column(roster, wanted, grades.assignment)
+def filled(upload: Upload, roster: Roster, wanted: str | None) -> Export:
+    sheet, column = roster.sheet, grade_column(roster, wanted, upload)
     maximum = read_maximum(sheet, column) if column.maximum else None
     decimal_mark = "," if re.search(r",\d+$", column.maximum) else "."
     rows = [list(row) for row in sheet.rows]
     if column.index == len(sheet.header):
         rows[sheet.header_row].append(column.title)
-    excused, cleared = [], []
-    for row, student in grades.rows.items():
-        result, before = grades.students[student].result, sheet.cell(row, column.index)
+    concerns, is_moodle = [], roster.kind == "moodle"
+    for row, student in upload.rows.items():
+        score, before = upload.scores[student], sheet.cell(row, column.index)
         cells = rows[row] = rows[row] + [""] * (len(rows[sheet.header_row]) - len(rows[row]))
         # Students choose their own names, and the LMS finds them by their ids.
         for name in roster.columns.keys() & {"name", "student", "first", "last", "group"}:
             if cells[roster.columns[name]].strip() != "-":
                 cells[roster.columns[name]] = as_text(cells[roster.columns[name]])
         if before.upper() == _EXCUSED:
-            excused.append(student)
-        elif result.score is None:
+            concerns.append(("excused in the sheet, and left so", student))
+        elif score is None:
             cells[column.index] = ""
-            cleared += [f"{student} ({before})"] if before.strip("-") else []
+            if before.strip("-"):
+                concern = _BLANK_IN_MOODLE if is_moodle else _BLANK
+                concerns.append((concern, f"{student} ({before})"))
         else:
-            scaled = result.score * maximum / result.max_score if maximum else result.score
-            cells[column.index] = as_number(scaled).replace(".", decimal_mark)
+            score = round(score * maximum / (upload.max_score or 1) if maximum else score, 2)
+            if maximum and score > maximum:
+                concern = _ABOVE_IN_MOODLE if is_moodle else _ABOVE
+                concerns.append((concern, f"{student} ({score:g})"))
+                score = maximum if is_moodle else score
+            if says_no(sheet.cell(row, roster.columns.get("changeable"))):
+                concerns.append(("locked in Moodle, which will skip them", student))
+            cells[column.index] = as_number(score).replace(".", decimal_mark)
     scale = f"scaled to {maximum:g}" if maximum else "not scaled, as the sheet gives no maximum"
     warnings = [f"Filled the column '{column.title}' of {sheet.name}, {scale}."]
-    if excused:
-        warnings.append(f"{len(excused)} excused in the sheet, and left so: {some_of(excused)}.")
-    if cleared:
-        warnings.append(f"{len(cleared)} had a grade in the sheet, now blank: {some_of(cleared)}.")
+    warnings += counted(concerns)
+    if is_moodle and "modified" not in roster.columns:
+        warnings.append(
+            "Moodle refuses a whole worksheet that lacks 'Last modified (grade)', and that column "
+            f"was not found in {sheet.name}. Download it again, and keep every column."
+        )
     if roster.kind == "canvas" and (times := roster.columns.get("submitted")) is not None:
         rows = [cells[:times] + cells[times + 1 :] for cells in rows]
         warnings.append(f"Left out '{sheet.header[times]}', which Canvas would make an assignment.")

@@ -1,6 +1,7 @@
 """No LMS: a folder for each student, or files named after them."""
 
 import re
+from dataclasses import dataclass
 
 from autograder.classlist.model import PLAIN, Receipt
 from autograder.classlist.people import Person
@@ -9,6 +10,28 @@ from autograder.lms.incoming import IncomingAttempt, IncomingFile, grouped
 SYSTEM = PLAIN
 # A PDF is no answer, but it shows whose work needs looking at.
 _WORK = re.compile(r"(.+?)(\.ipynb)?\.(ipynb|py|zip|json|pdf|html)|(.+)\.ipynb\.txt", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What one student's work on an assignment is called."""
+
+    assignment: str
+    notebooks: tuple[str, ...]  # without ".ipynb"
+
+    @property
+    def own_names(self) -> set[str]:
+        """The names that are nobody's, in lower case."""
+        return {name.casefold() for name in (self.assignment, *self.notebooks)}
+
+    def student_in(self, stem: str) -> str:
+        """Where there are several notebooks, "ada_problem1" and "ada_problem2" are both ada's."""
+        if len(self.notebooks) == 1:
+            return stem
+        names = "|".join(map(re.escape, sorted(self.notebooks, key=len, reverse=True)))
+        pattern = rf"(.+?)[ _-]+(?:{re.escape(self.assignment)}[ _-]+)?(?:{names})"
+        found = re.fullmatch(pattern, stem, re.IGNORECASE)
+        return found[1] if found else stem
 
 
 def owner(entry: IncomingFile) -> str | None:
@@ -22,16 +45,23 @@ def owners(entries: list[IncomingFile]) -> set[str]:
     return set(filter(None, map(owner, entries)))
 
 
-def read(entries: list[IncomingFile], assignment: str) -> list[IncomingAttempt]:
+def students(entries: list[IncomingFile], layout: Layout) -> dict[str, list[IncomingFile]]:
+    """The files of each student whom a file or a folder is named after."""
+
     def claim(entry: IncomingFile) -> tuple[str, IncomingFile] | None:
         label = owner(entry)
-        if label is None or label.casefold() == assignment.casefold():
+        if label is None or label.casefold() in layout.own_names:
             return None
-        return label, entry.at(*entry.parts[1:] or entry.parts)
+        if entry.parts[1:]:
+            return label, entry.at(*entry.parts[1:])
+        return layout.student_in(label), entry
 
-    return [
-        attempt_of(label, files, assignment) for label, files in grouped(entries, claim).items()
-    ]
+    return grouped(entries, claim)
+
+
+def read(entries: list[IncomingFile], layout: Layout) -> list[IncomingAttempt]:
+    found = students(entries, layout).items()
+    return [attempt_of(label, files, layout.assignment) for label, files in found]
 
 
 def attempt_of(label: str, files: list[IncomingFile], assignment: str) -> IncomingAttempt:

@@ -1,30 +1,47 @@
-"""What `export` writes: the grades in each format, and the feedback pages in a zip."""
+"""What `export` writes: the grades in each format."""
 
-import io
 import json
-import zipfile
 
-from autograder.assignment.sections import book_url
+from autograder.classlist.people import Person
 from autograder.classlist.sheets import Sheet, as_number, as_text
-from autograder.classlist.submissions import Submission
 from autograder.errors import CourseError
-from autograder.gradebook.grades import ClassGrades, Grade, some_of
+from autograder.gradebook.grades import ClassGrades, Grade
 from autograder.lms.canvas import for_canvas
-from autograder.lms.grade_sheets import Export, filled
+from autograder.lms.grade_sheets import Export, Upload, filled
 from autograder.lms.moodle import for_moodle
-from autograder.reports.feedback import render_page
 
 
 def export_grades(grades: ClassGrades, format: str, column: str | None) -> Export:
+    assignment, students = grades.assignment, grades.students.items()
+    upload = Upload(
+        assignment.name,
+        assignment.title,
+        assignment.max_score,
+        {student: person_of(one) for student, one in students},
+        {student: one.result.score for student, one in students},
+        grades.roster,
+        grades.rows,
+    )
+    if sheet := for_an_lms(upload, format, column):
+        return sheet
+    return as_json(grades) if format == "json" else as_csv(grades), []
+
+
+def for_an_lms(upload: Upload, format: str, column: str | None) -> Export | None:
+    """The sheet that the options ask for, or None if they ask for our own table or JSON."""
     if format == "canvas":
-        return for_canvas(grades, column)
+        return for_canvas(upload, column)
     if format == "moodle":
-        return for_moodle(grades, column)
+        return for_moodle(upload, column)
     if column is None:
-        return as_json(grades) if format == "json" else as_csv(grades), []
-    if format == "json" or grades.roster is None:
+        return None
+    if format == "json" or upload.roster is None:
         raise CourseError("--column needs a sheet to fill: use it with --format csv and --roster.")
-    return filled(grades, grades.roster, column)
+    return filled(upload, upload.roster, column)
+
+
+def person_of(one: Grade) -> Person:
+    return Person(one.submission.name, one.submission.email, one.submission.ids)
 
 
 def as_json(grades: ClassGrades) -> str:
@@ -33,7 +50,7 @@ def as_json(grades: ClassGrades) -> str:
 
 
 def as_csv(grades: ClassGrades) -> str:
-    parts = [*grades.assignment.exercises, *grades.assignment.manual]
+    parts = sorted(grades.assignment.parts, key=lambda id: id in grades.assignment.manual)
     header = ["student", "name", "email", "status", "score", "max_score", "late_penalty"]
     rows = [_row(one, parts) for one in grades.students.values()]
     return Sheet("", [[*header, "days_late", *parts, "notes"], *rows]).as_text()
@@ -51,42 +68,3 @@ def _row(one: Grade, parts: list[str]) -> list[str]:
         *map(as_number, [*numbers, *map(scores.get, parts)]),
         as_text(" ".join(result.notes)),
     ]
-
-
-def feedback_pack(grades: ClassGrades, format: str) -> tuple[bytes, list[str]]:
-    """A zip of feedback pages, named for the LMS's bulk upload, and warnings about it."""
-    buffer, left_out = io.BytesIO(), []
-    has_worksheet = any(
-        one.submission.listed and "moodle" in one.submission.listed.ids
-        for one in grades.students.values()
-    )
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as pack:
-        for one in grades.graded:
-            who = one.submission
-            if prefix := _prefix(who, format, has_worksheet):
-                page = render_page(grades.assignment, one.result, name=who.name)
-                pack.writestr(f"{prefix}{grades.assignment.name}-feedback.html", page)
-            else:
-                left_out.append(who.student)
-    warning = (
-        f"{len(left_out)} left out of the feedback, as {format.title()} has no hand-in of theirs "
-        f"to attach it to: {some_of(left_out)}. Their pages are in the pack of --format csv."
-    )
-    warnings = [warning] if left_out else []
-    if not book_url(grades.assignment.course):
-        warnings.append(
-            "The feedback's links to the book will not work for students: "
-            "publish the book, and set html.baseurl in _config.yml."
-        )
-    return buffer.getvalue(), warnings
-
-
-def _prefix(who: Submission, format: str, has_worksheet: bool) -> str:
-    if format == "canvas":
-        return who.receipt.prefix if who.receipt and not who.shares else ""
-    if format == "moodle":
-        # A number that the worksheet lacks may be a team's, which Moodle would take for a person's.
-        number = who.ids.get("moodle") if who.listed or not has_worksheet else None
-        name = who.student.replace("_", " ")  # Moodle looks for the number after the first "_"
-        return f"{name}_{number}_assignsubmission_file_" if number else ""
-    return f"{who.student}/"

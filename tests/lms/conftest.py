@@ -3,8 +3,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from autograder.gradebook import grades
 from autograder.publishing.new_course import new_course
 from tests.lms.desk import Desk
+from tests.lms.face_value import Office, at_face_value
 from tests.lms.guide import add_the_fourth_assignment, answered, autograder
 from tests.lms.sample_class import SYSTEMS
 
@@ -12,6 +14,13 @@ from tests.lms.sample_class import SYSTEMS
 @pytest.fixture
 def desk(tmp_path):
     return Desk(tmp_path)
+
+
+@pytest.fixture
+def office(tmp_path, monkeypatch):
+    """A desk for `knn`, out of 50, at which a file's text is its mark and nothing is run."""
+    monkeypatch.setattr(grades, "_results", at_face_value)
+    return Office(tmp_path, "knn", 50)
 
 
 @pytest.fixture(scope="session")

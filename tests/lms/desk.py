@@ -12,7 +12,8 @@ WORKS = {"right": "right", "wrong": "wrong", "broken": "broken"}
 
 
 class Desk:
-    def __init__(self, folder, assignment="knn"):
+    def __init__(self, folder, assignment="knn", notebooks=()):
+        self.notebooks = notebooks
         self.folder, self.assignment = folder, assignment
         self.course = Course(folder / "course")
         self.course.root.mkdir(parents=True, exist_ok=True)
@@ -35,7 +36,7 @@ class Desk:
         """Each download is a path, or the files of a zip. Returns the messages."""
         paths = [self.zip(one) if isinstance(one, dict) else one for one in downloads]
         listed = self.roster(roster) if roster else None
-        return "\n".join(collect(self.course, self.assignment, paths, listed))
+        return "\n".join(collect(self.course, self.assignment, paths, listed, self.notebooks))
 
     @property
     def people(self):

@@ -54,9 +54,9 @@ def write_zip(path, files):
     return path
 
 
-def table(rows, delimiter=","):
+def table(rows, delimiter=",", quoting=csv.QUOTE_MINIMAL):
     text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows(rows)
+    csv.writer(text, delimiter=delimiter, quoting=quoting).writerows(rows)
     return text.getvalue()
 
 

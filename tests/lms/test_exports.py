@@ -50,7 +50,7 @@ def test_formgraders_marks_reach_the_sheet_and_the_pack(graded):
     assert rows_of(done)[2][3] == "28.5"
     assert "3 with unmarked" in done.stderr
     with zipfile.ZipFile(pack) as pages:
-        assert b"Say why." in pages.read("sampleada_4101_900001_baseline-feedback.html")
+        assert b"Say why." in pages.read("sampleada_4101_900001_baseline-feedback.ipynb")
 
 
 def test_work_taken_in_since_grading_has_no_grade(graded, fourth):

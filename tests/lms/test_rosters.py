@@ -1,5 +1,6 @@
 """A roster as a spreadsheet saves it reads as the clean one does, or gets a message."""
 
+import csv
 from datetime import UTC, datetime
 
 import pytest
@@ -14,6 +15,8 @@ VARIANTS = {
     "semicolons": lambda rows: table(rows, ";"),
     "tabs": lambda rows: table(rows, "\t"),
     "byte-order mark": lambda rows: "\ufeff" + table(rows),
+    "utf-16": lambda rows: table(rows, "\t").encode("utf-16"),
+    "all quoted": lambda rows: table(rows, quoting=csv.QUOTE_ALL),
     "unix line ends": lambda rows: table(rows).replace("\r\n", "\n").rstrip(),
     "old mac line ends": lambda rows: table(rows).replace("\r\n", "\r"),
     "blank rows": lambda rows: table([row for real in rows for row in ([], real, [""] * 3)]),
@@ -40,6 +43,12 @@ def test_variants(desk, system, variant):
     )
     assert len(clean.people) == 6
     assert (varied.kind, [*varied.people.values()]) == (clean.kind, [*clean.people.values()])
+
+
+def test_excels_western_encoding_is_read_with_a_warning(desk):
+    messages = desk.take({"z.ipynb": ""}, roster="id;name\nz;Zoë Núñez".encode("cp1252"))
+    assert desk.people["z"].name == "Zoë Núñez"
+    assert "was read as Western European" in messages
 
 
 @pytest.mark.parametrize(
@@ -75,8 +84,8 @@ def test_columns(desk, text, person):
         (b"", "no heading"),
         ("ada,Ada Sample\nben,Ben Test", "no heading"),
         ("id,name\n", "lists nobody"),
-        ("id,name\na,Zoë".encode("cp1252"), "CSV UTF-8"),
-        ("id,name\na,Ada".encode("utf-16"), "CSV UTF-8"),
+        ("이름\n김".encode("cp949"), "CSV UTF-8"),
+        (b"PK\x03\x04\x14\x00\x06\x00", "CSV UTF-8"),
         ("id,name\n1,Ada\n2,Ben\n1,Cy", "rows 2 and 4, both have '1'"),
         ("name\nAda Sample\nAda Sample", "rows 2 and 3"),
         ("id,name\n2.027E+11,Ada", "row 2: a spreadsheet has rounded"),

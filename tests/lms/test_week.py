@@ -20,8 +20,9 @@ FILLED = {
     "plain": ("Baseline Lab", ["8", "6", "8", "6", "", ""]),
 }
 PACKED = {
-    "canvas": "otestnúñezzoë_4103_900003_baseline-feedback.html",
+    "canvas": "otestnúñezzoë_4103_900003_baseline-feedback.ipynb",
     "moodle": "z test_5503_assignsubmission_file_baseline-feedback.html",
+    "brightspace": "30103-8842 - Zoë O'Test-Núñez 00270003/baseline-feedback.html",
 }
 
 

@@ -1,0 +1,43 @@
+"""Google Forms: "FILE - NAME.ipynb", with no id and no time."""
+
+import re
+from collections.abc import Collection
+
+from autograder.classlist.model import Receipt
+from autograder.classlist.people import Person
+from autograder.lms import plain
+from autograder.lms.incoming import IncomingAttempt, IncomingFile, grouped
+
+SYSTEM = "Google Forms"
+_NAME = re.compile(r"(.+) - (.+?)(?: ?\([0-9]+\))?(\.[A-Za-z0-9]{1,5})")
+
+
+def read(entries: list[IncomingFile], own_names: Collection[str]) -> list[IncomingAttempt]:
+    """`own_names` are those of the assignment and its notebooks, in lower case."""
+
+    def claim(entry: IncomingFile) -> tuple[str, IncomingFile] | None:
+        found = _NAME.fullmatch(entry.name) if len(entry.parts) == 1 else None
+        if not found or found[2].casefold() in own_names:
+            return None
+        return found[2], entry.at(found[1] + found[3])
+
+    by_name = grouped(entries, claim)
+    files = [file for files in by_name.values() for file in files]
+    # People name files "ada - Final Version" and "knn - Copy" too.
+    titled = any(file.name.rpartition(".")[0].casefold() in own_names for file in files)
+    if (
+        2 * len(files) <= len(plain.owners(entries))
+        or 2 * sum(map(_is_a_name, by_name)) <= len(by_name)
+        or not (titled or len(by_name) == len(files) > 1)
+    ):
+        return []
+    return [
+        IncomingAttempt(Person(name, ids={"google": name}), Receipt(SYSTEM), files)
+        for name, files in by_name.items()
+    ]
+
+
+def _is_a_name(text: str) -> bool:
+    if text.upper() == text.lower():  # a script without capitals may have no spaces either
+        return text.replace(" ", "").isalpha()
+    return " " in text and not text.islower() and not any(map(str.isdigit, text))
