@@ -23,13 +23,21 @@ class Enrolment:
     """An assignment's class list, changed in memory only.
 
     `submitted` are the students' folders for it, and `others` the other assignments' lists.
+    `registered` is nbgrader's own table of students, and `zone` that of its timestamps.
     """
 
     def __init__(
-        self, class_list: ClassList, submitted: Iterable[Path], others: Iterable[ClassList]
+        self,
+        class_list: ClassList,
+        submitted: Iterable[Path],
+        others: Iterable[ClassList],
+        registered: Mapping[str, Person],
+        zone: str,
     ) -> None:
         self.class_list = class_list
         self.students = class_list.students
+        self.zone = zone
+        self.registered: dict[str, Person] = {}  # for those whom nothing else describes
         self.messages: list[str] = []
         self._doubts: list[str] = []  # about the latest roster
         self.folders: dict[str, Path] = {}
@@ -38,6 +46,11 @@ class Enrolment:
             self.folders[student] = folder
             if student not in self.students:
                 self.students[student] = Student([labelled(folder.parent.name)])
+            known = self.students[student]
+            # Of the others, the table holds only what we wrote there, perhaps from a wrong roster.
+            is_bare = not known.listed and not any(sender.name for sender in known.senders)
+            if is_bare and (person := registered.get(folder.parent.name)):
+                self.registered[student] = person
         self._elsewhere: dict[str, list[Person]] = {}
         for other in others:
             for student, people in _described(other.students).items():
@@ -72,8 +85,9 @@ class Enrolment:
         }
         # What the downloads say comes first: the earlier roster may be the one being corrected.
         matches = match(rows, {s: [labelled(s), *k.senders] for s, k in active.items()}, SURE)
-        self._match_the_rest(matches, rows, _described(active), SURE)
-        self._match_the_rest(matches, rows, {s: k.senders for s, k in active.items()})
+        self._match_the_rest(matches, rows, self._also_registered(_described(active)), SURE)
+        senders = {student: known.senders for student, known in active.items()}
+        self._match_the_rest(matches, rows, self._also_registered(senders))
         self._doubts = [
             f"Cannot tell whether {people[row]} is {' or '.join(students)}, as more than one "
             "person fits. Give the roster an 'id' column that holds these ids."
@@ -101,7 +115,7 @@ class Enrolment:
         rows = {row: [person] for row, person in enumerate(people)}
         matches = match(rows, {s: k.senders for s, k in self.students.items()}, EXACT)
         rows = {row: rows[row] for row in rows if not _is_team(people[row], groups)}
-        self._match_the_rest(matches, rows, _described(self.students), SURE)
+        self._match_the_rest(matches, rows, self._also_registered(_described(self.students)), SURE)
         # A resemblance is never enough to replace somebody's work.
         idle = {s: listed[s] for s in listed if not self.students[s].senders}
         self._match_the_rest(matches, rows, idle)
@@ -116,7 +130,14 @@ class Enrolment:
         """The student whom an instructor means by an id, a login, a number or an address."""
         if text in self.students:
             return text
-        return match({text: [labelled(text)]}, _described(self.students), LIKELY).found.get(text)
+        students = self._also_registered(_described(self.students))
+        return match({text: [labelled(text)]}, students, LIKELY).found.get(text)
+
+    def _also_registered(self, students: Mapping[str, list[Person]]) -> dict[str, list[Person]]:
+        return {
+            student: [*people, *filter(None, [self.registered.get(student)])]
+            for student, people in students.items()
+        }
 
     def _match_the_rest(
         self,

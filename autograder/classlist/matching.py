@@ -34,7 +34,11 @@ def _folded_handles(person: Person) -> list[str]:
 
 def _loose_handles(person: Person) -> list[str]:
     """Other spellings of the ids: without leading zeros, the LMS's own, or an address's start."""
-    lms = [person.ids[kind] for kind in ("canvas", "moodle", "brightspace") if kind in person.ids]
+    lms = [
+        person.ids[kind]
+        for kind in ("canvas", "moodle", "brightspace", "lms")
+        if kind in person.ids
+    ]
     handles = [*_handles(person), *lms, person.email.partition("@")[0]]
     return [_unpadded(handle) for handle in handles if handle]
 

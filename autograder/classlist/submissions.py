@@ -88,7 +88,7 @@ def not_on_the_roster(people: list[Submission]) -> list[str]:
 
 def _own(enrolment: Enrolment, student: str) -> Submission:
     known, folder = enrolment.students[student], enrolment.folders.get(student)
-    both = merged([*known.senders, known.listed])
+    both = merged([enrolment.registered.get(student), *known.senders, known.listed])
     nothing = Submission(student, None, both.name, both.email, ids=both.ids, listed=known.listed)
     written = known.listed.submitted if known.listed else ""
     nothing = replace(nothing, written_time=written)
@@ -103,7 +103,7 @@ def _own(enrolment: Enrolment, student: str) -> Submission:
     # In an LMS download, a timestamp.txt could only be the student's own word.
     if folder and receipt.system == PLAIN and (folder / "timestamp.txt").is_file():
         stamp = (folder / "timestamp.txt").read_text(encoding="utf-8", errors="replace")
-        receipt = replace(receipt, time=time_or_none(stamp))
+        receipt = replace(receipt, time=time_or_none(stamp, enrolment.zone))
         # The roster is the instructor's way to say what a stamp that cannot be read means.
         written = written or stamp.strip()[:200]
     # A file that was emailed later has no prefix, but the LMS still knows the one before it.

@@ -173,9 +173,9 @@ def due(
                 )
     deadline = deadlines.read_deadline(opened, assignment)
     say(str(deadline or f"{assignment} has no due date."))
-    if deadline and when:
-        for doubt in deadline.doubts(datetime.now(UTC)):
-            warn(doubt)
+    doubts = deadline.doubts(datetime.now(UTC)) if deadline and when else []
+    for doubt in doubts + deadlines.inherited_terms(opened, assignment, deadline):
+        warn(doubt)
 
 
 def gradescope(

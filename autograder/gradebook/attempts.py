@@ -15,6 +15,7 @@ from autograder.classlist.model import ClassList, Student
 from autograder.classlist.submissions import Submission, everyone
 from autograder.course import Course
 from autograder.files import digest, file_digest, write_whole
+from autograder.gradebook.inherited import exchange_zone, registered_students
 from autograder.gradebook.private import private_folder, read_state, write_state
 
 Files = Mapping[PurePosixPath, bytes]
@@ -79,6 +80,8 @@ def read_enrolment(course: Course, assignment: str) -> Enrolment:
         read_class_list(course, assignment),
         sorted(course.submitted_root.glob(f"[!.]*/{glob.escape(assignment)}/")),
         [read_class_list(course, path.stem) for path in stored if path.stem != assignment],
+        registered_students(course),
+        exchange_zone(course),
     )
 
 

@@ -5,13 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
+from autograder.classlist.model import PLAIN
 from autograder.classlist.submissions import Submission
 from autograder.classlist.times import read_time, time_or_none
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.gradebook.attempts import read_enrolment
+from autograder.gradebook.inherited import due_dates, exchange_zone
 from autograder.gradebook.private import private_folder, read_state, write_state
 
 # Times further apart than this are more likely to have a wrong year than to be meant.
@@ -26,6 +28,7 @@ class Deadline:
     per_day: float = 0.0  # percent of the assignment's points
     cap: float = 100.0  # likewise
     extensions: dict[str, datetime] = field(default_factory=dict)  # by student
+    from_nbgrader: bool = False  # it stands in nbgrader's gradebook, and we have none of our own
 
     def clock(self, time: datetime) -> str:
         return f"{time.astimezone(ZoneInfo(self.zone)):%a %Y-%m-%d %H:%M %Z}"
@@ -34,6 +37,8 @@ class Deadline:
         penalty = f"{self.per_day:g}% off for each day or part of one, at most {self.cap:g}%"
         grace = f", with {self.grace} minutes' grace" if self.grace else ""
         lines = [f"Due {self.clock(self.due)} ({self.zone}){grace}."]
+        if self.from_nbgrader:
+            lines.append("This is the date in nbgrader's gradebook.")
         lines.append(f"Late work: {penalty if self.per_day else 'no penalty'}.")
         for student, due in sorted(self.extensions.items()):
             lines.append(f"Extension: {student} until {self.clock(due)}.")
@@ -57,7 +62,36 @@ class Deadline:
 
 
 def read_deadline(course: Course, assignment: str) -> Deadline | None:
-    return read_state(_path(course, assignment), Deadline)
+    """Our own, or else nbgrader's."""
+    if own := read_state(_path(course, assignment), Deadline):
+        return own
+    if not (dates := due_dates(course, assignment)):
+        return None
+    method = course.setting("LateSubmissionPlugin", "penalty_method", "none")
+    per_day = 100 if method == "zero" and not _late_plugin(course) else 0
+    due, extensions = dates
+    return Deadline(due, exchange_zone(course), 0, per_day, 100, extensions, from_nbgrader=True)
+
+
+def inherited_terms(course: Course, assignment: str, deadline: Deadline | None) -> list[str]:
+    """What the instructor should know of the penalty that comes with nbgrader's due date."""
+    if not (deadline and deadline.from_nbgrader):
+        return []
+    if plugin := _late_plugin(course):
+        return [
+            f"nbgrader_config.py sets the late penalty with {plugin}, which is not run here, so "
+            f"nobody is penalised. Set one with: autograder due {assignment} --per-day PERCENT"
+        ]
+    return ["Late work gets 0, as penalty_method in nbgrader_config.py says."] * bool(
+        deadline.per_day
+    )
+
+
+def _late_plugin(course: Course) -> str:
+    """The name of the course's own plugin, if it has one."""
+    plugin = course.setting("AssignLatePenalties", "plugin_class", "")
+    name = plugin if isinstance(plugin, str) else f"{plugin.__module__}.{plugin.__name__}"
+    return "" if name.startswith("nbgrader.plugins.") else name
 
 
 def change_deadline(
@@ -67,10 +101,10 @@ def change_deadline(
     old = read_deadline(course, assignment)
     if zone and zone not in available_timezones():
         raise CourseError(f"'{zone}' is not a time zone. Use a name like Europe/London or UTC.")
-    if when and (zone := zone or (old.zone if old else None)):
+    if when and (zone := zone or (old.zone if old and not old.from_nbgrader else None)):
         due = _moment(when, zone)
         new = replace(old, due=due, zone=zone) if old else Deadline(due, zone)
-    elif old and not zone:
+    elif old and not (zone or when):
         new = old
     else:
         raise CourseError(
@@ -80,7 +114,7 @@ def change_deadline(
     given = {term: value for term, value in terms.items() if value is not None}
     if not all(value >= 0 for value in given.values()):
         raise CourseError("The grace, the daily penalty and the cap must be numbers from 0 up.")
-    write_state(_path(course, assignment), replace(new, **given))  # type: ignore[arg-type]
+    write_state(_path(course, assignment), replace(new, from_nbgrader=False, **given))  # type: ignore[arg-type]
 
 
 def remove_deadline(course: Course, assignment: str) -> None:
@@ -109,7 +143,9 @@ def extend(course: Course, assignment: str, who: list[str], when: str | None) ->
                 f"{deadline.clock(due)} is no extension: the class has until "
                 f"{deadline.clock(deadline.due)}. Check the date and its year."
             )
-    write_state(_path(course, assignment), replace(deadline, extensions=extensions))
+    write_state(
+        _path(course, assignment), replace(deadline, extensions=extensions, from_nbgrader=False)
+    )
 
 
 def _path(course: Course, assignment: str) -> Path:
@@ -134,6 +170,7 @@ class Lateness:
     note: str = ""  # for the student
     doubt: str = ""  # why the days cannot be told
     zone_assumed: bool = False
+    forfeits: bool = False  # everything, extra credit too, as under nbgrader's "zero"
     cautions: tuple[str, ...] = ()  # for the instructor; each continues "3 students …"
 
 
@@ -147,7 +184,9 @@ def lateness_of(submission: Submission, deadline: Deadline | None) -> Lateness:
     try:
         time = receipt.time
         if time is None and submission.written_time:
-            time = read_time(submission.written_time, deadline.zone)
+            time = read_time(submission.written_time, _zone_of(submission.written_time, deadline))
+        elif time and deadline.from_nbgrader and receipt.system == PLAIN:
+            time = time.replace(tzinfo=time.tzinfo or UTC)  # as nbgrader reads timestamp.txt
         if time:
             return _under_own_date(time, submission, deadline)
     except ValueError as error:
@@ -184,14 +223,24 @@ def _under_own_date(time: datetime, submission: Submission, deadline: Deadline) 
     return usual
 
 
+def _zone_of(text: str, deadline: Deadline) -> str:
+    """The zone whose names a time may use. nbgrader also takes a zone that is called "EST"."""
+    last_word = text.split()[-1]
+    if deadline.from_nbgrader and last_word.isalpha() and last_word.isupper():
+        with suppress(ZoneInfoNotFoundError):
+            return ZoneInfo(last_word).key
+    return deadline.zone
+
+
 def _zoned(time: datetime, deadline: Deadline) -> datetime:
     return time.replace(tzinfo=time.tzinfo or ZoneInfo(deadline.zone))
 
 
 def _measured(time: datetime, due: datetime, deadline: Deadline) -> Lateness:
     assumed, zone = time.tzinfo is None, ZoneInfo(deadline.zone)
-    # Work that is due at 23:59 is on time at 23:59:40.
-    time = _zoned(time, deadline).replace(second=0, microsecond=0)
+    time = _zoned(time, deadline)
+    if not deadline.from_nbgrader:  # work that is due at 23:59 is on time at 23:59:40
+        time = time.replace(second=0, microsecond=0)
     over = time.astimezone(UTC) - due.astimezone(UTC)
     far = "handed in most of a year or more from their due date, so check the years"
     cautions = (far,) if abs(over) > _MOST_APART else ()
@@ -205,4 +254,5 @@ def _measured(time: datetime, due: datetime, deadline: Deadline) -> Lateness:
         f"{days} day{'s' * (days > 1)} late"
     )
     cost = f", which costs {percent:g}% of the assignment's points." if percent else "."
-    return Lateness(days, percent, note + cost, zone_assumed=assumed, cautions=cautions)
+    forfeits = deadline.from_nbgrader and bool(percent)
+    return Lateness(days, percent, note + cost, "", assumed, forfeits, cautions)

@@ -13,7 +13,13 @@ from autograder.classlist.submissions import Submission, drafts, everyone, not_o
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.gradebook.attempts import read_enrolment, work_digest
-from autograder.gradebook.deadlines import Deadline, Lateness, lateness_of, read_deadline
+from autograder.gradebook.deadlines import (
+    Deadline,
+    Lateness,
+    inherited_terms,
+    lateness_of,
+    read_deadline,
+)
 from autograder.gradebook.records import Records, State, open_records
 from autograder.results import Result
 
@@ -84,6 +90,7 @@ def read_grades(course: Course, name: str, roster_path: Path | None) -> ClassGra
             students[one.student] = Grade(one, _penalised(result, lateness), lateness)
     doubts = enrolment.warnings + not_on_the_roster(people) + drafts(people)
     doubts += _outdated(records, results, states)
+    doubts += inherited_terms(course, name, deadline)
     return ClassGrades(assignment, students, deadline, roster, rows, doubts, teams)
 
 
@@ -145,6 +152,8 @@ def _penalised(result: Result, lateness: Lateness) -> Result:
     if result.score is None:
         return result
     penalty = round(min(result.score, result.max_score * lateness.percent / 100), 2)
+    if lateness.forfeits:
+        penalty = result.score
     note = "No late penalty: how late this was is not known." if lateness.doubt else lateness.note
     return replace(result, late_penalty=penalty, notes=(*result.notes, *filter(None, [note])))
 

@@ -1,0 +1,63 @@
+"""What an instructor told nbgrader itself: the students, due dates and the exchange's zone."""
+
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from autograder.classlist.people import IdKind, Person
+from autograder.course import Course
+from autograder.errors import CourseError
+
+_WAIT_SECONDS = 60  # for formgrader to finish a write
+_NO_TIME = datetime(1970, 1, 1)  # SQLAlchemy stores an interval as this time plus its length
+
+
+def registered_students(course: Course) -> dict[str, Person]:
+    """By nbgrader's student id."""
+    people = {}
+    for id, first, last, email, lms_id in _rows(
+        course, "SELECT id, first_name, last_name, email, lms_user_id FROM student"
+    ):
+        ids: dict[IdKind, str] = {"lms": lms_id} if lms_id else {}
+        people[id] = Person(" ".join(filter(None, [first, last])), email or "", ids)
+    return people
+
+
+def due_dates(course: Course, assignment: str) -> tuple[datetime, dict[str, datetime]] | None:
+    """The class's due date, and those of the students who have an extension."""
+    query = """SELECT duedate, student_id, extension FROM assignment
+               LEFT JOIN submitted_assignment ON assignment_id = assignment.id
+               WHERE name = ? AND duedate IS NOT NULL"""
+    if not (rows := _rows(course, query, assignment)):
+        return None
+    due = datetime.fromisoformat(rows[0][0]).replace(tzinfo=UTC)
+    return due, {
+        student: due + (datetime.fromisoformat(extension) - _NO_TIME)
+        for _, student, extension in rows
+        if extension
+    }
+
+
+def exchange_zone(course: Course) -> str:
+    """The zone in which nbgrader's exchange writes timestamp.txt."""
+    try:
+        return ZoneInfo(course.setting("Exchange", "timezone", "UTC")).key
+    except (ZoneInfoNotFoundError, ValueError):
+        return "UTC"
+
+
+def _rows(course: Course, query: str, *values: str) -> list[Any]:
+    """Unlike `database.connect`, this also reads a gradebook that we have never written to."""
+    if not course.gradebook.exists():
+        return []
+    try:
+        with closing(sqlite3.connect(course.gradebook, _WAIT_SECONDS)) as database:
+            if not database.execute(
+                "SELECT 1 FROM sqlite_master WHERE name = 'student'"
+            ).fetchone():
+                return []
+            return database.execute(query, values).fetchall()
+    except sqlite3.Error as error:
+        raise CourseError(f"Cannot use {course.gradebook}: {error}.") from error
