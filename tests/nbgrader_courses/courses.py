@@ -268,7 +268,7 @@ ALGORITHMS = {
                 fail: "value of {{snippet}} is not correct"
     """),
     "source/lab/search.ipynb": SEARCH,
-    "source/lab/stack.py": "class Stack:\n    pass\n",
+    "source/lab/stack.py": STACK,
 }
 
 
@@ -280,7 +280,7 @@ def algorithms(folder):
     last = "def find(xs, x):\n    return max((i for i, y in enumerate(xs) if y == x), default=-1)"
     files = {
         "sample-right/lab/search.ipynb": filled(given, right),
-        "sample-right/lab/stack.py": STACK,
+        "sample-wrong/lab/stack.py": "class Stack:\n    pass\n",
         "sample-wrong/lab/search.ipynb": filled(given, right | {"cell-1a": last}),
     }
     save(root / "submitted", files)
