@@ -29,7 +29,7 @@ sphinx:
     html_context: {default_mode: auto}
     html_copy_source: false
     html_show_copyright: false
-    html_show_search_summary: false  # it quotes the contents list, and needs a server
+    html_show_search_summary: false  # it needs a server, so book/_static/search.js makes the excerpts
     html_theme_options:
       navbar_persistent: []  # without this, the menu button is dead on phones
       search_as_you_type: true

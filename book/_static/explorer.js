@@ -28,6 +28,8 @@ const Explorer = (() => {
     const section = document.getElementById(`explorer-${name}`);
     const data = JSON.parse(section.querySelector("script[type='application/json']").textContent);
     build(section.querySelector(".explorer-body"), data);
+    // Or after Back, the browser would put the controls where they were and tell no script about it.
+    for (const control of section.querySelectorAll("input, select, textarea")) control.autocomplete = "off";
     section.classList.add("mounted");
   }
 

@@ -178,7 +178,7 @@ Explorer.mount("regions", (root, data) => {
         { class: "readout" },
         html("table", {}, position, ...rows),
         verdict,
-        html("p", {}, "The vote is tied on ", tiedShare, " of the map (hatched)."),
+        html("p", {}, "The vote is tied on ", tiedShare, " of the map (striped)."),
         html("p", {}, "Training points that get their own label: ", ownScore, "."),
       ),
     ),

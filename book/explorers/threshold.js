@@ -26,8 +26,24 @@ Explorer.mount("threshold", (root, data) => {
   let at = thresholds.indexOf(data.start);
   let share = realShare;
 
-  const precisionAt = (i) =>
-    (share * recalls[i]) / (share * recalls[i] + (1 - share) * falseRates[i]);
+  // A new share adds digits to one class and takes none away, so rounding hardly moves a rate.
+  function classSizes() {
+    const [fives, others] = [sum(data.positives), sum(data.negatives)];
+    const odds = share / (1 - share);
+    return share < realShare ? [fives, Math.round(fives / odds)] : [Math.round(others * odds), others];
+  }
+
+  // Every number and point that is shown comes from these whole counts, so they all agree.
+  function outcomes() {
+    const [fives, others] = classSizes();
+    return thresholds.map((_, i) => {
+      const [TP, FP] = [Math.round(fives * recalls[i]), Math.round(others * falseRates[i])];
+      const counts = { TP, FP, FN: fives - TP, TN: others - FP };
+      return { counts, precision: TP / (TP + FP), recall: TP / fives, falseRate: FP / others };
+    });
+  }
+
+  let table = outcomes();
 
   const label = (x, y, text, attributes) => svg("text", { x, y, ...attributes }, text);
 
@@ -70,7 +86,7 @@ Explorer.mount("threshold", (root, data) => {
       label(left, 140, "other digits"),
       label(left + width - 3, 140, "called 5", { "text-anchor": "end" }),
       ...ticks.map(([i, anchor]) => label(x(i), 159, number(thresholds[i]), { "text-anchor": anchor })),
-      label(160, 175, "score (each heap on its own scale)", { "text-anchor": "middle" }),
+      label(160, 175, "score (each group on its own scale)", { "text-anchor": "middle" }),
     );
 
     function drag(event) {
@@ -110,20 +126,17 @@ Explorer.mount("threshold", (root, data) => {
     );
 
     function update() {
-      const fives = Math.round(total * share);
-      const TP = Math.round(fives * recalls[at]);
-      const FP = Math.round((total - fives) * falseRates[at]);
-      const counts = { TP, FP, FN: fives - TP, TN: total - fives - FP };
+      const { counts, precision, recall, falseRate } = table[at];
       for (const [name, count] of Object.entries(counts)) slots[name].textContent = number(count);
-      slots.precision.textContent = percent(precisionAt(at));
-      slots.recall.textContent = percent(recalls[at]);
-      slots["false positive rate"].textContent = percent(falseRates[at], 2);
+      slots.precision.textContent = percent(precision);
+      slots.recall.textContent = percent(recall);
+      slots["false positive rate"].textContent = percent(falseRate, 2);
     }
     return { element, update };
   }
 
-  // pointAt(i) is the [x, y] of threshold i, and chance() the two ends of the line of chance.
-  function curveView(name, xLabel, yLabel, pointAt, chance) {
+  // pointOf(row) is the [x, y] of a row of the table, and chance() the two ends of the line of chance.
+  function curveView(name, xLabel, yLabel, pointOf, chance) {
     const curve = svg("polyline", { class: "curve" });
     const chanceLine = svg("polyline", { class: "chance" });
     const dot = svg("circle", { class: "dot", r: 5.5 });
@@ -147,7 +160,7 @@ Explorer.mount("threshold", (root, data) => {
 
     function update() {
       const defined = (point) => !point.some(Number.isNaN);
-      const points = thresholds.map((_, i) => pointAt(i));
+      const points = table.map(pointOf);
       curve.setAttribute("points", points.filter(defined).map(place).join(" "));
       chanceLine.setAttribute("points", chance().map(place).join(" "));
       dot.setAttribute("visibility", defined(points[at]) ? "visible" : "hidden");
@@ -198,6 +211,7 @@ Explorer.mount("threshold", (root, data) => {
     { name: "share", min: 0, max: shares.length - 1, value: shares.indexOf(realShare) },
     (i) => {
       share = shares[i];
+      table = outcomes();
       draw();
     },
   );
@@ -206,8 +220,8 @@ Explorer.mount("threshold", (root, data) => {
   const views = [
     histogramView(),
     countsView(),
-    curveView("PR", "recall", "precision", (i) => [recalls[i], precisionAt(i)], () => [[0, share], [1, share]]),
-    curveView("ROC", "false positive rate", "recall", (i) => [falseRates[i], recalls[i]], () => [[0, 0], [1, 1]]),
+    curveView("PR", "recall", "precision", (row) => [row.recall, row.precision], () => [[0, share], [1, share]]),
+    curveView("ROC", "false positive rate", "recall", (row) => [row.falseRate, row.recall], () => [[0, 0], [1, 1]]),
   ];
 
   function show({ input, output }, text) {
@@ -218,10 +232,11 @@ Explorer.mount("threshold", (root, data) => {
   function draw() {
     show(thresholdSlider, number(thresholds[at]));
     show(shareSlider, percent(share));
+    const [fives, others] = classSizes().map(number);
     note.textContent =
       share === realShare
         ? `These are the real counts for the ${number(total)} training digits. Dotted lines are chance.`
-        : `These are the counts to expect, rounded, if ${percent(share)} of ${number(total)} digits were 5s.`;
+        : `These are the counts to expect, rounded, if there were ${fives} 5s and ${others} other digits.`;
     for (const view of [...strips, ...views]) view.update();
   }
 

@@ -44,9 +44,11 @@ def counts_at(data, threshold, share=None):
     scores = np.tile([-np.inf, *data["thresholds"]], 2)
     weights = np.array([data["negatives"], data["positives"]], float)
     if share:
-        weights *= weights.sum() * np.c_[[1 - share, share]] / weights.sum(axis=1, keepdims=True)
+        growth = np.c_[[1 - share, share]] / weights.sum(axis=1, keepdims=True)
+        weights *= growth / growth.min()
     truth = np.repeat([False, True], weights.shape[1])
-    return confusion_matrix(truth, scores >= threshold, sample_weight=weights.ravel()).ravel()
+    matrix = confusion_matrix(truth, scores >= threshold, sample_weight=weights.ravel())
+    return matrix.ravel().round()
 
 
 def assert_shows(page, tn, fp, fn, tp):
@@ -79,6 +81,19 @@ def test_counts_and_both_points_follow_the_threshold_and_the_share(open_page, re
     for place, share in (0, 0.001), (6, 0.5):
         move(page, "share", place)
         assert_shows(page, *counts_at(data, data["start"], share))
+
+
+@pytest.mark.parametrize("name", ["thresholds", "roc"])
+def test_the_percentages_are_those_of_the_counts_at_every_share(open_page, results_of, name):
+    page, stops = open_page(name), len(results_of(name).explorers["threshold"]["thresholds"])
+    move(page, "threshold", int(0.7 * stops))  # few alarms, where rounding shows most
+    for place in range(7):
+        move(page, "share", place)
+        shown = readout(page)
+        tn, fp, fn, tp = (int(shown[cell].replace(",", "")) for cell in ("TN", "FP", "FN", "TP"))
+        assert_shows(page, tn, fp, fn, tp)
+        share = page.locator(f"{THRESHOLD} output").last.inner_text()
+        assert share == f"{(fn + tp) / (tn + fp + fn + tp):.1%}"
 
 
 def test_the_threshold_explorer_agrees_with_the_text(open_page, results_of):

@@ -20,17 +20,32 @@ from autograder.assignment.sections import book_link, book_sections
 from autograder.checks.loading import load_exercises
 from autograder.course import Course
 from autograder.publishing.book.pages import page_names, read_chapters
+from autograder.publishing.book.passages import PASSAGES_FILE
 from tests.book.leaks import published_text, secret_lines
 
 CHECKOUT = Path(__file__).parents[2]
 PAGES = page_names(CHECKOUT / "book")
 CHAPTERS = [chapter.name for chapter in read_chapters(CHECKOUT / "book")]
 PHONE = {"width": 360, "height": 740}
+# The text of each box that must be scrolled sideways, and each formula that leaves its line.
+CUT_OFF = """() => [...document.querySelectorAll("article *")].filter((box) => {
+    if (!box.checkVisibility() || box.closest("mjx-assistive-mml, svg")) return false;
+    if (box.matches("mjx-math")) {
+        const line = box.closest("div, p, td, th").getBoundingClientRect();
+        return box.getBoundingClientRect().right > line.right + 1;
+    }
+    const clips = getComputedStyle(box).overflowX !== "visible" || box.matches(".explorer");
+    return clips && box.scrollWidth > box.clientWidth + 1;
+}).map((box) => box.textContent.slice(0, 80))"""
 
 
 @cache
 def parsed(path):
     return BeautifulSoup(path.read_bytes(), "html.parser")
+
+
+def has_explorer(name):
+    return "{explorer}" in (CHECKOUT / "book" / f"{name}.md").read_text("utf-8")
 
 
 def leads_somewhere(address):
@@ -43,6 +58,7 @@ def leads_somewhere(address):
 def test_a_page_renders_on_a_desktop_and_a_phone(open_page, name):
     page = open_page(name)
     page.evaluate("window.MathJax?.startup?.promise")
+    page.wait_for_function("!document.querySelector('div.math:not([style*=ems])')")
     assert page.locator(".math:not(:has(mjx-container)), mjx-merror").count() == 0
     assert page.locator(".explorer:not(.mounted)").count() == 0
     assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
@@ -58,8 +74,7 @@ def test_a_page_renders_on_a_desktop_and_a_phone(open_page, name):
     for viewport in page.viewport_size, PHONE:
         page.set_viewport_size(viewport)
         page.wait_for_function("document.documentElement.scrollWidth <= innerWidth")
-        for box in page.locator(".explorer").all():
-            assert box.evaluate("(box) => box.scrollWidth <= box.clientWidth")
+        assert page.evaluate(CUT_OFF) == []
 
 
 def test_no_link_is_broken(site):
@@ -104,11 +119,50 @@ def test_the_menu_works_on_a_phone(open_page):
     expect(page.locator("article h1")).to_contain_text("The vote")
 
 
+def test_the_contents_panel_closes_after_a_tap(open_page):
+    page = open_page("the-vote", viewport=PHONE, has_touch=True)
+    page.locator("button.secondary-toggle:visible").tap()
+    page.locator("dialog[open]").get_by_role("link", name="Decision regions").tap()
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    expect(page.locator("#decision-regions > h2")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(
+    ("query", "chapter", "words"),
+    [
+        ("specificity", "ROC", "specificity"),
+        ("harmonic reciprocals", "Confusion, precision", "reciprocal"),
+        ("SelectKBest fit_transform", "Many classes", "SelectKBest"),  # in a folded hint
+        ("OneCycleLR", "At full size", "OneCycleLR"),  # in folded code
+    ],
+)
+def test_a_search_hit_has_an_excerpt_and_opens_at_the_match(open_page, query, chapter, words):
+    page = open_page("search", viewport=PHONE)
+    page.locator("main input[name=q]").fill(query)
+    page.keyboard.press("Enter")
+    hit = page.locator("ul.search li", has=page.locator("a", has_text=chapter)).first
+    expect(hit.locator(".excerpt mark", has_text=words).first).to_be_visible()
+    hit.locator("a").click()
+    expect(page.locator(":target")).to_contain_text(words)
+    expect(page.locator(":target")).to_be_in_viewport()
+    expect(page.locator(".toggle-hidden :target, details:not([open]) :target")).to_have_count(0)
+
+
+def test_every_passage_that_search_can_link_to_is_on_its_page(site):
+    script = (site / PASSAGES_FILE).read_text("utf-8")
+    pages = json.loads(script[script.index("{") : script.rindex(";")])
+    assert sorted(pages) == sorted(PAGES)
+    for name, passages in pages.items():
+        ids = {element["id"] for element in parsed(site / f"{name}.html").select("[id]")}
+        assert [passage for passage in passages if passage[0] not in ids] == []
+
+
 def test_search_finds_a_chapter(open_page):
     page = open_page("assignments/multiclass")
     page.locator(".search-button__button:visible").first.click()
     page.keyboard.type("cancellation")
     result = page.locator("ul.search a", has_text="Images as points").first
+    expect(page.locator("ul.search .excerpt").first).to_contain_text("cancel", ignore_case=True)
     assert leads_somewhere(result.evaluate("(link) => link.href"))
     page.keyboard.press("Enter")
     page.wait_for_url("**/search.html?*")
@@ -116,17 +170,20 @@ def test_search_finds_a_chapter(open_page):
     expect(page.locator("article h1")).to_contain_text("Images as points")
 
 
-def test_a_chapter_an_assignment_and_the_kit_download(open_page, site, published):
+@pytest.mark.parametrize("place", ["server", "folder"])
+def test_a_chapter_an_assignment_and_the_kit_download(open_page, site, published, place):
+    at = published if place == "server" else None
+
     def assert_downloads(link, original):
         with link.page.expect_download() as download:
             link.click()
         assert download.value.suggested_filename == original.name
         assert Path(download.value.path()).read_bytes() == original.read_bytes()
 
-    page = open_page("roc", at=published)
+    page = open_page("roc", at=at)
     page.get_by_role("button", name="Download this page").click()
     assert_downloads(page.locator(".btn-download-notebook-button"), site / "_sources/roc.ipynb")
-    page = open_page("assignments/knn", at=published)
+    page = open_page("assignments/knn", at=at)
     assert_downloads(page.get_by_role("link", name="download the kit"), site / "course-kit.zip")
     released = Course(site.parents[1]).released("knn") / "knn.ipynb"
     assert_downloads(page.get_by_role("link", name="a fresh notebook"), released)
@@ -179,6 +236,43 @@ def test_downloaded_chapters_are_plain_notebooks_that_define_what_they_use(site)
     command = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--select=F821"]
     run = subprocess.run([*command, *paths], capture_output=True, text=True)
     assert run.returncode == 0, run.stdout
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_a_downloaded_chapter_folds_its_hints_and_solutions(site, name):
+    cells = nbformat.read(site / "_sources" / f"{name}.ipynb", 4).cells
+    folds = re.compile(r"<details>.*?</details>", re.DOTALL)
+    folded = "".join(fold for cell in cells for fold in folds.findall(cell.source))
+    shown = "".join(folds.sub("", cell.source) for cell in cells)
+    article = parsed(site / f"{name}.html").article
+    assert folded.count("<summary>Solution<") == len(article.select(".solution"))
+    assert folded.count("<summary>Hint<") == len(article.select(".exercise .dropdown"))
+    for listing in article.select(".solution .cell_input pre"):
+        code = listing.text.strip()
+        assert code in folded
+        assert code not in shown
+
+
+@pytest.mark.parametrize("name", [name for name in CHAPTERS if has_explorer(name)])
+def test_an_explorer_agrees_with_its_controls_after_back(open_page, name):
+    def state():
+        return page.locator(".explorer-body").evaluate_all(
+            """(bodies) => bodies.map((body) => [
+                [...body.querySelectorAll("input, select")].map((control) => control.value),
+                body.innerText,
+            ])"""
+        )
+
+    page = open_page(name)
+    at_first = state()
+    for control in page.locator(".explorer :is(input[type=range], select)").all():
+        control.press("End")
+    moved = state()
+    assert moved != at_first
+    page.locator("a.left-prev").click()
+    page.wait_for_url(lambda url: not url.endswith(f"/{name}.html"))
+    page.go_back()
+    assert state() in (at_first, moved)
 
 
 def test_a_downloaded_chapter_runs_in_the_downloaded_kit(site, real_data, tmp_path):

@@ -13,9 +13,15 @@ from autograder.files import write_whole
 from autograder.publishing.book.assignments import assignment_cells, solution_cells
 from autograder.publishing.book.building import SOLUTIONS_PAGE
 from autograder.publishing.book.directives import KIT, Explorer, KitLink, Quiz
-from autograder.publishing.book.download import plain_notebook
+from autograder.publishing.book.download import plain_notebook, saving_script
 from autograder.publishing.book.joining import join
 from autograder.publishing.book.pages import read_chapters, read_page
+from autograder.publishing.book.passages import (
+    PASSAGES_FILE,
+    Passage,
+    mark_passages,
+    passages_script,
+)
 from autograder.publishing.book.stored import load_results
 from autograder.publishing.kit import write_kit
 
@@ -32,6 +38,21 @@ def setup(app: Sphinx) -> None:
     app.connect("html-page-context", _drop_source_button, priority=900)
     app.connect("html-page-context", _drop_thebe, priority=900)
     app.connect("build-finished", _write_downloads)
+    _collect_passages(app)
+
+
+def _collect_passages(app: Sphinx) -> None:
+    pages: dict[str, list[Passage]] = {}
+
+    def collect(app: Sphinx, page: nodes.document, name: str) -> None:
+        pages[name] = mark_passages(page)
+
+    def write(app: Sphinx, error: Exception | None) -> None:
+        if not error and app.builder.format == "html":
+            write_whole(Path(app.outdir, PASSAGES_FILE), passages_script(pages))
+
+    app.connect("doctree-resolved", collect, priority=900)  # after the exercises get their titles
+    app.connect("build-finished", write)
 
 
 def _course(app: Sphinx) -> Course:
@@ -80,6 +101,8 @@ def _write_downloads(app: Sphinx, error: Exception | None) -> None:
         joined = join(chapter, load_results(chapter))
         notebook = plain_notebook(joined, lambda role, target: _name_of(app, role, target))
         write_whole(site / "_sources" / f"{chapter.name}.ipynb", nbformat.writes(notebook))
+    for path in site.rglob("*.ipynb"):
+        write_whole(path.with_suffix(".ipynb.js"), saving_script(path))
     if SOLUTIONS_PAGE not in app.env.found_docs:  # an earlier build may have had it
         (site / f"{SOLUTIONS_PAGE}.html").unlink(missing_ok=True)
 

@@ -1,0 +1,45 @@
+// What the theme leaves undone: narrow screens, links into folded text, and downloads from a folder.
+document.addEventListener("DOMContentLoaded", () => {
+  // book.css shrinks an output or a formula to fit, once it knows how wide it is.
+  for (const output of document.querySelectorAll(".cell_output pre")) {
+    const lengths = output.textContent.split("\n").map((line) => line.length);
+    output.style.setProperty("--columns", Math.max(...lengths));
+  }
+  window.addEventListener("load", async () => {
+    await window.MathJax?.startup?.promise;
+    await document.fonts.ready;
+    for (const formula of document.querySelectorAll("div.math")) {
+      const width = formula.querySelector("mjx-math")?.getBoundingClientRect().width;
+      if (width) formula.style.setProperty("--ems", width / parseFloat(getComputedStyle(formula).fontSize));
+    }
+    // Formulas have moved the target. But after a reload or Back, the reader's own place comes first.
+    if (performance.getEntriesByType("navigation")[0].type === "navigate") showTarget();
+  });
+
+  function showTarget() {
+    const target = document.querySelector(":target");
+    if (!target) return;
+    target.closest("details")?.setAttribute("open", "");
+    if (target.id.startsWith("passage-")) target.closest(".toggle-hidden")?.querySelector(".toggle-button").click();
+    target.scrollIntoView({ behavior: "instant" });
+  }
+  window.addEventListener("hashchange", showTarget);
+
+  // The Contents panel and the search box would cover the place that their link leads to.
+  for (const dialog of document.querySelectorAll("dialog")) {
+    dialog.addEventListener("click", (event) => event.target.closest("a[href]") && dialog.close());
+  }
+
+  // From a folder, a browser shows a notebook's JSON and will not save it. The build puts a script
+  // beside each notebook, which hands us its text.
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a[href$='.ipynb']");
+    if (link?.protocol !== "file:") return;
+    event.preventDefault();
+    window.saveNotebook = (download, text) => {
+      const href = URL.createObjectURL(new Blob([text], { type: "application/x-ipynb+json" }));
+      Object.assign(document.createElement("a"), { href, download }).click();
+    };
+    document.head.append(Object.assign(document.createElement("script"), { src: `${link.href}.js` }));
+  });
+});
