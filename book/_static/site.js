@@ -9,12 +9,23 @@ document.addEventListener("DOMContentLoaded", () => {
     await window.MathJax?.startup?.promise;
     await document.fonts.ready;
     for (const formula of document.querySelectorAll("div.math")) {
-      const width = formula.querySelector("mjx-math")?.getBoundingClientRect().width;
-      if (width) formula.style.setProperty("--ems", width / parseFloat(getComputedStyle(formula).fontSize));
+      const math = formula.querySelector("mjx-math");
+      const ems = math && math.getBoundingClientRect().width / parseFloat(getComputedStyle(math).fontSize);
+      if (ems) formula.style.setProperty("--ems", ems);
     }
+    fitTables();
     // Formulas have moved the target. But after a reload or Back, the reader's own place comes first.
     if (performance.getEntriesByType("navigation")[0].type === "navigate") showTarget();
   });
+
+  function fitTables() {
+    for (const table of document.querySelectorAll(".pst-scrollable-table-container > table")) {
+      const box = table.parentElement;
+      table.style.zoom = "";
+      if (box.scrollWidth > box.clientWidth) table.style.zoom = (0.97 * box.clientWidth) / box.scrollWidth;
+    }
+  }
+  window.addEventListener("resize", fitTables);
 
   function showTarget() {
     const target = document.querySelector(":target");

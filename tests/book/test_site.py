@@ -74,6 +74,7 @@ def test_a_page_renders_on_a_desktop_and_a_phone(open_page, name):
     for viewport in page.viewport_size, PHONE:
         page.set_viewport_size(viewport)
         page.wait_for_function("document.documentElement.scrollWidth <= innerWidth")
+        page.evaluate("new Promise(requestAnimationFrame)")  # the resize event comes before it
         assert page.evaluate(CUT_OFF) == []
 
 
@@ -162,7 +163,7 @@ def test_search_finds_a_chapter(open_page):
     page.locator(".search-button__button:visible").first.click()
     page.keyboard.type("cancellation")
     result = page.locator("ul.search a", has_text="Images as points").first
-    expect(page.locator("ul.search .excerpt").first).to_contain_text("cancel", ignore_case=True)
+    expect(page.locator("ul.search .excerpt mark", has_text="cancel").first).to_be_visible()
     assert leads_somewhere(result.evaluate("(link) => link.href"))
     page.keyboard.press("Enter")
     page.wait_for_url("**/search.html?*")

@@ -15,7 +15,7 @@ def mark_passages(page: nodes.document) -> list[Passage]:
     """Give each paragraph, heading and listing an id to link to, and return them in order."""
     passages: list[Passage] = []
     for block in page.findall(nodes.TextElement):
-        if not isinstance(block, _BLOCKS) or not (text := " ".join(block.astext().split())):
+        if not isinstance(block, _BLOCKS) or not (text := _words(block)):
             continue
         if "quiz-why" in block.parent["classes"]:
             anchor = passages[-1][0]  # hidden until the quiz is answered, so link to its option
@@ -26,6 +26,14 @@ def mark_passages(page: nodes.document) -> list[Passage]:
             anchor = block["ids"][0]
         passages.append((anchor, text))
     return passages
+
+
+def _words(block: nodes.TextElement) -> str:
+    text = block.astext()
+    for formula in block.findall(nodes.math):
+        if "\\" in formula.astext():  # TeX's commands mean nothing to a reader
+            text = text.replace(formula.astext(), "(a formula)")
+    return " ".join(text.split())
 
 
 def passages_script(pages: dict[str, list[Passage]]) -> str:
