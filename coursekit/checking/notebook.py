@@ -164,9 +164,7 @@ class Checker:
 
     def _cells_not_run(self, name: str, trials: list[Trial]) -> Report | None:
         """For an answer that misses a name which another cell gives, as after a restart."""
-        crashes = (got.crash for _, got in trials if got.crash)
-        found = (_UNDEFINED.match(c.message) for c in crashes if c.types[0] == "NameError")
-        for missing in dict.fromkeys(match[1] for match in found if match):
+        for missing in _undefined_names(trials):
             if missing in self._checks.names or (
                 self._session and saved_notebook_defines(missing, self._assignment, self._namespace)
             ):
@@ -177,6 +175,17 @@ class Checker:
                     f"`{missing}` is among them. A restart makes the kernel forget every cell.",
                 )
         return None
+
+    def _skipped_cells(self, name: str, trials: list[Trial]) -> str:
+        """A hint for when the saved file does not show where a missing name comes from."""
+        if not (self._session and _undefined_names(trials)):
+            return ""
+        if set(self._before(name)).issubset(self._session.checked):
+            return ""
+        return "Some cells have not been run since the kernel started. Run the cells above first."
+
+    def _before(self, name: str) -> list[str]:
+        return self._checks.names[: self._checks.names.index(name)]
 
     def _warn_of_libraries(self, exercises: list[str], unused_too: bool = False) -> None:
         if (allowed := self._checks.libraries) is None:
@@ -229,7 +238,7 @@ class Checker:
             False,
             rows,
             review(contract, trials, diagnosis, breaches),
-            self._earlier_failures(name),
+            self._skipped_cells(name, trials) or self._earlier_failures(name),
             self._checks.book_url,
         )
 
@@ -239,14 +248,19 @@ class Checker:
 
     def _earlier_failures(self, name: str) -> str:
         used = uses_of(name, self._namespace).values
-        earlier = self._checks.names[: self._checks.names.index(name)]
-        failing = [n for n in earlier if n in used and not self._latest(n).passed]
+        failing = [n for n in self._before(name) if n in used and not self._latest(n).passed]
         if not failing:
             return ""
         listed = _listed(failing)
         return (
             f"If your answer calls an exercise that does not pass yet ({listed}), mend that first."
         )
+
+
+def _undefined_names(trials: list[Trial]) -> list[str]:
+    crashes = (got.crash for _, got in trials if got.crash)
+    found = (_UNDEFINED.match(crash.message) for crash in crashes if crash.types[0] == "NameError")
+    return list(dict.fromkeys(match[1] for match in found if match))
 
 
 def _listed(names: list[str]) -> str:

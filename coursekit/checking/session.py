@@ -87,10 +87,11 @@ def session_of(namespace: dict[str, Any]) -> Session | None:
     shell = ipython and ipython.get_ipython()
     if not shell or shell.user_ns is not namespace:
         return None
-    if shell in _sessions:
-        _sessions[shell]._doubt = _RUN_TWICE
-    else:
+    history = shell.history_manager.input_hist_raw
+    if shell not in _sessions:
         _sessions[shell] = Session(shell)
+    elif history.count(history[-1]) > 1:  # the cell that makes this `Checker`
+        _sessions[shell]._doubt = _RUN_TWICE
     return _sessions[shell]
 
 

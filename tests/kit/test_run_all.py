@@ -186,9 +186,16 @@ def test_cells_run_by_hand_are_not_vouched_for(monkeypatch):
     assert "not all run in one go" in work.run("summary")
 
 
-def test_run_all_without_a_restart_is_not_vouched_for():
+def test_a_second_checker_is_no_reason_for_doubt():
     work = Notebook("multiclass")
-    work.run("start")
+    work.run_all(but=["summary"])
+    assert DOUBT not in work.run("own", 'Checker("multiclass", globals()).summary()')
+
+
+@pytest.mark.parametrize("before", ["start", "setup"])
+def test_run_all_without_a_restart_is_not_vouched_for(before):
+    work = Notebook("multiclass")
+    work.run(before)
     assert "more than once" in work.run_all()["summary"]
 
 
@@ -206,6 +213,13 @@ def test_after_a_restart_a_check_says_to_run_the_cells_above(cell_id, missing, t
     shown = work.run(f"test-{cell_id}")
     assert f"`{missing}`, which is not defined yet" in shown and "Run the cells above" in shown
     assert "spelling" not in shown
+
+
+def test_it_says_so_too_where_the_saved_file_cannot_be_read():
+    work = Notebook("knn", split_folds=HELPED)
+    work.run("setup")
+    work.run("answer-split_folds")
+    assert "Run the cells above" in work.run("test-split_folds")
 
 
 @pytest.mark.parametrize(
