@@ -69,12 +69,12 @@ Explorer.mount("costs", (root, data) => {
 
   const chooseCosts = slider(
     "Miss : false alarm",
-    { name: "costs", min: 0, max: data.costs.length - 1, value: data.start, autocomplete: "off" },
+    { name: "costs", min: 0, max: data.costs.length - 1, value: data.start },
     draw,
   );
   const chooseOutput = html(
     "select",
-    { name: "output", autocomplete: "off", oninput: draw },
+    { name: "output", oninput: draw },
     ...Object.entries(OUTPUTS).map(([value, text]) => html("option", { value }, text)),
   );
   const rule = html("p", { class: "rule" });

@@ -109,12 +109,12 @@ Explorer.mount("test-size", (root, data) => {
 
   const chooseSize = slider(
     "Test images",
-    { name: "size", min: 0, max: data.sizes.length - 1, value: data.sizes.indexOf(data.size), autocomplete: "off" },
+    { name: "size", min: 0, max: data.sizes.length - 1, value: data.sizes.indexOf(data.size) },
     draw,
   );
   const choosePair = html(
     "select",
-    { name: "pair", autocomplete: "off", oninput: draw },
+    { name: "pair", oninput: draw },
     ...data.pairs.map(({ better, worse }) => html("option", {}, `k = ${better} and k = ${worse}`)),
   );
   choosePair.selectedIndex = data.pair;
