@@ -6,6 +6,7 @@ what it may use, moves into it, and gives up the power to change it.
 
 import ctypes
 import os
+import stat
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -40,7 +41,10 @@ class View:
 
     def enter(self, scratch: Path) -> None:
         """Raises OSError where the system does not allow it."""
-        _unshare()
+        if _needs_root([*self._readable, scratch]):  # whose powers end at a user namespace
+            _check("unshare", _libc.unshare(_CLONE_NEWNS))
+        else:
+            _enter_user_namespace()
         _mount(None, Path("/"), _MS_REC | _MS_PRIVATE)
         _mount("tmpfs", self._root, kind=b"tmpfs")
         links = self._links | _links_on_the_way([scratch])
@@ -86,7 +90,15 @@ def _links_on_the_way(paths: Iterable[Path]) -> set[Path]:
     return {step.parent.resolve() / step.name for step in steps if step.is_symlink()}
 
 
-def _unshare() -> None:
+def _needs_root(paths: Iterable[Path]) -> bool:
+    """Whether this is root, and one of the paths lies in another user's private folder."""
+    if os.geteuid():
+        return False
+    folders = (folder.stat() for folder in {above for path in paths for above in path.parents})
+    return any(folder.st_uid and not folder.st_mode & stat.S_IXOTH for folder in folders)
+
+
+def _enter_user_namespace() -> None:
     user, group = os.geteuid(), os.getegid()
     _libc.prctl(_PR_SET_DUMPABLE, 1, 0, 0, 0)  # after setuid, /proc/self would still be root's
     _check("unshare", _libc.unshare(_CLONE_NEWUSER | _CLONE_NEWNS))

@@ -98,6 +98,19 @@ def test_a_course_among_the_libraries_is_closed_and_libraries_in_a_course_are_op
             assert attempt(sandbox, "open(p, 'w')", p=str(folder / "note")).crash
 
 
+def test_root_can_use_libraries_in_another_users_home(tmp_path, options, monkeypatch):
+    if os.geteuid():
+        pytest.skip("only root can enter another user's home")
+    home = save(tmp_path / "home", {"course/seed": "7", "own-packages/own.py": ""})
+    os.chown(home, 65534, 65534)
+    home.chmod(0o700)
+    monkeypatch.setenv("PYTHONPATH", str(home / "own-packages"))
+    with Sandbox(home / "course", (), options) as sandbox:
+        assert attempt(sandbox, "import own\n1").value == 1
+        assert attempt(sandbox, "import own\nopen(own.__file__, 'a')").crash
+        assert is_out_of_reach(sandbox, home / "course/seed")
+
+
 def test_the_graders_environment_is_out_of_reach(sandbox):
     assert "private" not in attempt(sandbox, "list(os.environ.values())").value
     for name in "environ", "mem", f"root{__file__}":
