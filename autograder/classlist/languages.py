@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 
 from babel import Locale, localedata
 
@@ -24,6 +24,7 @@ class _Language:
     fillers: set[str]  # such as the "de" of "3 de febrero"
 
 
+@lru_cache  # a whole class has much the same due date
 def translated_time(text: str) -> datetime | None:
     """The time in a text such as "Mittwoch, 3. Februar 2027, 21:07", or None.
 

@@ -20,7 +20,7 @@ from autograder.classlist.sheets import Sheet, heading
 # As `heading` spells them, in English, German, French and Spanish. These may be in any order.
 _HEADINGS = {
     "status": "status statut estado",
-    "due": "duedate falligkeitsdatum datelimite fechadeentrega",
+    "due": "duedate falligkeitsdatum fechadeentrega",
     "grade": "grade bewertung note calificacion",
     "maximum": "maximumgrade bestwertung notemaximale calificacionmaxima",
     "scale": "scale",
@@ -32,6 +32,7 @@ _NO = "no nein non não nee nie ne nej nei ei nem nu ez hayır tidak không не
 _NO += " नहीं ไม่ いいえ 아니오 아니요 否"
 PARTICIPANT = re.compile(r"(\D{2,40})([0-9]{1,20})")
 _IN_WORDS = re.compile(r"(?:\D{1,40} |\D{8,40})[0-9]{1,20}")  # not an id such as "s123"
+_DASH = re.compile(" [-–—] ")  # between the remarks of a status
 _NUMBER = re.compile(r"\d[\d.,]*")
 _YEAR = re.compile(r"(?<!\d)(?:20|14|25)\d\d(?!\d)")  # also in the Persian and Thai calendars
 _BRACKETS = re.compile(r"\S.{0,80}[(（]\D{1,80}[)）]")
@@ -50,6 +51,8 @@ def worksheet_columns(sheet: Sheet, body: list[int], known: dict[str, int]) -> d
     who = next((i for i in candidates if _are_participants(cells[i])), None)
     if who is None:
         return {}
+    people = [place for place, cell in enumerate(cells[who]) if PARTICIPANT.fullmatch(cell)]
+    cells = [[column[place] for place in people] for column in cells]  # not a row of totals
     columns = {meaning: i for meaning, i in known.items() if i != who} | {"moodle": who}
     for i in used:
         for meaning, spellings in _HEADINGS.items():
@@ -98,7 +101,7 @@ def _find_by_place(columns: dict[str, int], cells: list[list[str]], stamps: list
     if grade > who + 2 and 2 * len(set(cells[who + 1])) > len(cells[who]):
         take("name", free(who, who + 2))
     worded = [i for i in free(max(who, columns.get("email", 0)), grade) if _are_words(cells[i])]
-    take("status", [i for i in worded if any(" - " in cell for cell in cells[i])] or worded)
+    take("status", [i for i in worded if any(map(_DASH.search, cells[i]))] or worded)
     status = columns.get("status", grade)
     after = free(status, grade)
     if len(after) >= 3 and _are_times(cells[after[1]]):
@@ -109,7 +112,7 @@ def _find_by_place(columns: dict[str, int], cells: list[list[str]], stamps: list
 def own_due_date(status: str, due: str) -> str:
     """A student's date as the sheet spells it: their extension, or else the column's."""
     # "Submitted for grading - Extension granted until: Saturday, 6 February 2027, 11:59 PM"
-    for remark in status.split(" - ")[1:]:
+    for remark in _DASH.split(status)[1:]:
         if _YEAR.search(remark):
             return re.sub(r"^\D*[:：]", "", remark).strip()
     return due.strip("-")
@@ -117,7 +120,7 @@ def own_due_date(status: str, due: str) -> str:
 
 def draft_status(status: str) -> str:
     """The status if it is a draft's, which alone has brackets: "Draft (not submitted)"."""
-    first = status.partition(" - ")[0]
+    first = _DASH.split(status)[0]
     return first if unicodedata.normalize("NFKC", first).endswith(")") else ""
 
 
@@ -147,5 +150,5 @@ def _are_addresses(cells: list[str]) -> bool:
 
 
 def _are_words(cells: list[str]) -> bool:
-    starts = [cell.partition(" - ")[0] for cell in cells]
+    starts = [_DASH.split(cell)[0] for cell in cells]
     return any(map(str.isalpha, "".join(starts))) and not _are_times(starts)

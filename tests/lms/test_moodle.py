@@ -95,6 +95,14 @@ def test_a_worksheet_with_its_dates_drafts_locks_and_maximum(office, language):
     assert office.scores()[0] == {"ada": 55, "ben": 40, "cy": 30, "dee": None}  # it is remembered
 
 
+def test_a_foreign_worksheet_as_a_spreadsheet_leaves_it(desk):
+    rows = worksheet("Dutch")
+    edited = [[cell.replace(" - ", " – ") for cell in row] for row in rows]
+    edited.append(["Totaal", *[""] * 7, "12", "80"])
+    clean, varied = (read_roster(desk.roster(sheet)) for sheet in (rows, edited))
+    assert (varied.columns, varied.people) == (clean.columns, clean.people)
+
+
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_blind_marking_has_no_names(desk, language):
     rows = [[row[0], row[3], *row[8:]] for row in worksheet(language)]
