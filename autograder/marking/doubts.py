@@ -49,7 +49,6 @@ PASSED_WHEN_SAVED = Doubt(
 
 def obstacle(crash: Crash, assignment: Assignment, work: Work) -> Doubt | None:
     """What this machine lacks or denies, if that is why the code crashed."""
-    code = _code_of(work)
     if "ImportError" in crash.types and (found := _NO_MODULE.search(crash.message)):
         return _missing_module(found[1], assignment, work)
     if {"AttributeError", "ImportError", "TypeError"} & {*crash.types} and _is_retired(crash):
@@ -57,8 +56,9 @@ def obstacle(crash: Crash, assignment: Assignment, work: Work) -> Doubt | None:
             "used a name that older versions of a library have, and the grader's version lacks.",
             is_lasting=False,
         )
-    is_denied = "PermissionError" in crash.types or re.search(r"Pool|Process", crash.source)
-    if "OSError" in crash.types and is_denied and _PROCESSES.search(code):
+    # An error that names a file is about that file.
+    is_denied = re.fullmatch(r"\[Errno (1|2|13|38)\] [\w ]+", crash.message)
+    if "OSError" in crash.types and is_denied and _PROCESSES.search(_code_of(work)):
         return Doubt("tried to start another process, which the grader does not allow.")
     asserted = "AssertionError" in crash.types and "cuda.is_available" in crash.source
     if asserted or _GPU.search(crash.message):
@@ -112,6 +112,9 @@ def _missing_module(name: str, assignment: Assignment, work: Work) -> Doubt | No
     provided = {m for master in assignment.masters for m in master.modules}
     provided |= {cell.module for cell in work.cells if cell.module}
     absent = sorted(p for p in imported_packages(_code_of(work)) - provided if not is_installed(p))
+    # Provided code may try imports that it can do without.
+    given = (cell.source for master in assignment.masters for cell in master.given.cells)
+    absent = sorted(set(absent) - imported_packages("\n".join(given))) or absent
     if not absent:
         return Doubt("needed a module that is neither installed here nor handed in.", False)
     which = quoted(absent) if len(absent) == 1 else f"one of {quoted(absent)}"

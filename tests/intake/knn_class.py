@@ -456,6 +456,11 @@ NOTEBOOKS = {
     "warns": Graded(knn(split_folds=folds("import warnings", "warnings.warn('old')", CUT))),
     "prints": Graded(knn(split_folds=folds("print('x' * 3_000_000)", CUT))),
     "cuda": Graded(knn(split_folds=folds("x = x.cuda().to('cuda:0')", CUT))),
+    "cuda-constant": Graded(
+        knn(first=["import torch\nONE = torch.ones(1).cuda()"], split_folds=folds("assert ONE", CUT))
+    ),
+    "cuda-type": Reviewed(knn(split_folds=folds("x.type(torch.cuda.DoubleTensor)", CUT)), "GPU"),
+    "cuda-index": Reviewed(knn(split_folds=folds("torch.ones(1, device=0)", CUT)), "GPU"),
     # a function that later ones call
     "wrong-early": Graded(
         knn(compute_distances_no_loops="def compute_distances_no_loops(a, b): return a"),
