@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test lint benchmark install
+.PHONY: demo test lint benchmark wine install
 
 demo: $(INSTALLED)
 	$(BIN)/python -m samples.demo
@@ -20,6 +20,9 @@ lint: $(INSTALLED)
 benchmark: $(INSTALLED)
 	$(BIN)/python -m samples.benchmark
 	$(BIN)/python -m samples.benchmark_cells
+
+wine: $(INSTALLED)
+	tests/wine/run
 
 install: $(INSTALLED)
 
