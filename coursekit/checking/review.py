@@ -96,7 +96,8 @@ def _clearest_first(case: Case, got: Outcome, has_cause: bool) -> tuple[object, 
     slipped = bool(got.crash and is_slip(got.crash))
     size = len(str(case.request.inputs))
     made_by_hand, whole = case.check is None, not _picks_a_part(case.request.code)
-    return in_the_check, not wanted, not slipped, not made_by_hand, not whole, size
+    error_is_due = bool(case.accepted[0].crash)
+    return in_the_check, not wanted, not slipped, error_is_due, not made_by_hand, not whole, size
 
 
 @lru_cache(maxsize=256)
@@ -141,7 +142,18 @@ def _what_happened(case: Case, got: Outcome, has_cause: bool) -> str:
         return f"On the input below, {difference}."
     if close(got.value, expected.value, case.tolerance):
         return "On the input below the values are right, but their type is not."
-    return "On the input below the result is not the expected one."
+    where = _first_wrong_item(got.value, expected.value, case.tolerance)
+    first = f" The first difference is at `{where}`." if where else ""
+    return f"On the input below the result is not the expected one.{first}"
+
+
+def _first_wrong_item(got: Any, expected: Any, tolerance: float) -> str:
+    """Its indices, such as "[1][0]", in two results that are built alike."""
+    if outline(expected) != "a dict" and not isinstance(expected, list):
+        return ""
+    keys = got if isinstance(got, dict) else range(len(got))
+    key = next(key for key in keys if not close(got[key], expected[key], tolerance))
+    return f"[{key}]{_first_wrong_item(got[key], expected[key], tolerance)}"
 
 
 def _difference(got: Any, expected: Any, path: str = "") -> str:
@@ -150,6 +162,8 @@ def _difference(got: Any, expected: Any, path: str = "") -> str:
     shapes = shape_of(got), shape_of(expected)
     if all(shapes) and shapes[0] != shapes[1] and (path == "" or max(map(len, shapes)) > 1):
         return f"{what} has shape {shapes[0]}; it should have shape {shapes[1]}"
+    if outline(expected) == "a set" and isinstance(got, list):  # its members may come in a list
+        return ""
     if outline(got) != outline(expected):
         return f"{what} is {outline(got)}; it should be {outline(expected)}"
     if outline(got) == "a dict":

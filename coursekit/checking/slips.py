@@ -39,8 +39,8 @@ class CrashSite:
         first, last, start, end = next(islice(code.co_positions(), where.tb_lasti // 2, None))
         numbers = range(first or where.tb_lineno, (last or where.tb_lineno) + 1)
         lines = [linecache.getline(code.co_filename, number) for number in numbers]
-        self._lines = "".join(lines)
         self._expression = _expression_in(tuple(lines), start, end)
+        self._lines = "".join(lines) if self._expression else lines[0]  # not a loop's whole body
         self._names = vars(builtins) | self._frame.f_globals | dict(self._frame.f_locals)
 
     def values(self) -> str:
@@ -146,7 +146,7 @@ class CrashSite:
         if guess := _did_you_mean(wrong, known):
             return f"{found}.{guess}"
         listed = ", ".join(f"`{name}`" for name in known)
-        return f"{found}; it has {listed}." if known else f"{found}."
+        return f"{found}. Its parameters include {listed}." if known else f"{found}."
 
     def _parameters(self, callee: ast.expr, wrong: str) -> list[str]:
         function = self._look_up(callee)
@@ -207,6 +207,8 @@ def _expression_in(lines: tuple[str, ...], start: int | None, end: int | None) -
 
 
 def _parameters_of(function: Any) -> list[str]:
+    if getattr(function, "__qualname__", "").startswith("ndarray."):  # these list only a few
+        function = getattr(np, function.__name__, function)
     try:
         parameters = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):  # written in C: its docstring begins with the signature

@@ -24,6 +24,7 @@ def outcome_of(body, call="f(np.ones((3, 2)))"):
     [
         ("a.sum(dim=1)", "`sum` has no parameter `dim`; it has `axis`."),
         ("(a + 1).sum(dim=1)", "`sum` has no parameter `dim`; it has `axis`."),
+        ("a.sum(keepdim=True)", "it has `keepdims`."),
         ("sorted([], reversed=True)", "Did you mean `reverse`?"),
         ("é = 'ü'; a.shape(0)", "use square brackets: `a.shape[0]`."),
         ("a.shape()", "Leave out the `()`."),

@@ -6,6 +6,7 @@ from typing import Any
 from torch import Tensor
 
 from autograder.checks import Crash, symptom
+from coursekit.checking.values import outline
 
 from .checks_validation import cross_validate
 from .steps import DEFAULT_KS
@@ -62,7 +63,7 @@ def one_entry(got: Results, expected: Results, *_: object) -> bool | None:
 def other_keys(got: Results, expected: Results, *_: object) -> bool | None:
     if got.keys() <= expected.keys():
         return None
-    return "<other>" not in got and got.keys() != _DEFAULT_KEYS  # "<other>" marks what is no dict
+    return outline(got) == "a dict" and got.keys() != _DEFAULT_KEYS
 
 
 @symptom("ignores-k-choices", cross_validate)

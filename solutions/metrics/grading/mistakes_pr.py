@@ -15,8 +15,8 @@ from .sweeps import Sweep, sweep, sweep_mistake
 
 @sweep_mistake("strict-threshold", PR_CURVE, THRESHOLD, see="threshold-rule")
 def _(y_true: NDArray, scores: NDArray) -> Sweep:
-    """At each threshold, the rows with exactly that score are left out, so the highest threshold
-    selects nothing. A row is positive when its score is at least the threshold."""
+    """Your highest threshold selects no row, as happens when `>` leaves out the rows with exactly
+    that score. A row is positive when its score is at least the threshold."""
     return sweep(y_true, scores, passes=np.greater)
 
 
@@ -27,7 +27,7 @@ for undefined in 1, np.nan:
         return sweep(y_true, scores, passes=np.greater).pr_curve(undefined)
 
 
-@mistake("strict-threshold", PR_CURVE, THRESHOLD, error="ZeroDivisionError")
+@mistake("strict-threshold", PR_CURVE, THRESHOLD, error="ZeroDivisionError", line="^(?!.*recall)")
 def _(y_true: NDArray, scores: NDArray, *target: float) -> Any:
     return 0 / int(np.sum(scores > scores.max()))
 

@@ -100,12 +100,12 @@ def _(at: NDArray, inner: NDArray, scores: NDArray) -> bool | None:
 
 @choice_of_points("roc-no-origin")
 def _(at: NDArray, inner: NDArray, scores: NDArray) -> bool | None:
-    return (0 not in at and not are_close(scores)) or None
+    return (0 not in at and len(inner) > 0 and not are_close(scores)) or None
 
 
 @choice_of_points("roc-no-end")
 def _(at: NDArray, inner: NDArray, scores: NDArray) -> bool | None:
-    return (len(set(scores)) not in at and not are_close(scores)) or None
+    return (len(set(scores)) not in at and len(inner) > 0 and not are_close(scores)) or None
 
 
 @choice_of_points("roc-reversed")

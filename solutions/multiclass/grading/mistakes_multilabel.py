@@ -412,7 +412,11 @@ def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     return averaged(scores, y_true, average)
 
 
-@mistake("other-notebook-needed", MULTILABEL_F1, error="NameError.*(compute_|binary_confusion)")
+@mistake(
+    "other-notebook-needed",
+    MULTILABEL_F1,
+    error="NameError: name '(compute_(precision|recall|f1)|binary_confusion_matrix)'",
+)
 def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """You call a function from the previous assignment. Each notebook is marked on its own, so copy
     what you need into this one."""

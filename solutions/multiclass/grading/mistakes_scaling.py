@@ -238,7 +238,7 @@ def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> A
     "scaler-after-classifier",
     SCALED_CV,
     error=r"intermediate steps should be.*'\w+(Mean|Classifier)\("
-    r"|\),\s+\('\w+', StandardScaler\(\)\)\]\) does not",
+    r"|\('\w+', StandardScaler\(\)\)\]\) does not",
 )
 def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
     """Your pipeline does not end in the classifier. Its steps stand in the order in which the rows
