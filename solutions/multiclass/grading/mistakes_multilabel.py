@@ -415,7 +415,7 @@ def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
 @mistake(
     "other-notebook-needed",
     MULTILABEL_F1,
-    error="NameError: name '(compute_(precision|recall|f1)|binary_confusion_matrix)'",
+    error="name '(compute_(precision|recall|f1)|binary_confusion_matrix)' is not defined",
 )
 def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
     """You call a function from the previous assignment. Each notebook is marked on its own, so copy
