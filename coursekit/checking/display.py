@@ -26,7 +26,7 @@ class Report:
     passed: bool | None  # None: nothing could be tried
     rows: Sequence[CheckResult] = ()
     review: Review | None = None
-    footnote: str = ""
+    footnote: str = ""  # with a review, it comes first
     book_url: str = ""
 
     def show(self) -> None:
@@ -43,7 +43,7 @@ class Report:
             return "\n".join(filter(None, [self.headline, *rows, self.footnote]))
         told = [*(finding.as_text() for finding in review.findings), review.summary]
         examples = [example.as_text() for example in review.examples]
-        return "\n".join(filter(None, [self.headline, *told, *examples, self.footnote, *rows]))
+        return "\n".join(filter(None, [self.headline, self.footnote, *told, *examples, *rows]))
 
     def as_html(self) -> str:
         parts = [f"<div><b>{_mark(self.passed)} {with_code(self.headline)}</b></div>"]
@@ -53,12 +53,13 @@ class Report:
         )
         footnote = _paragraph(with_code(self.footnote))
         if review := self.review:  # what to mend comes first, and the list of checks is folded
+            parts.append(footnote)
             parts += map(
                 _paragraph, [*map(self._finding, review.findings), with_code(review.summary)]
             )
             parts += (f'<pre style="{_PRE}">{escape(e.as_text())}</pre>' for e in review.examples)
             count = f"{sum(row.passed for row in self.rows)} of {len(self.rows)} checks pass"
-            parts += footnote, f"<details><summary {_FOLD}>{count}</summary>{rows}</details>"
+            parts.append(f"<details><summary {_FOLD}>{count}</summary>{rows}</details>")
         else:
             parts += rows, footnote
         style = f"border-left:4px solid {_COLOURS[self.passed]};padding:.3em .8em;line-height:1.5"

@@ -253,7 +253,8 @@ class Checker:
             return ""
         listed = _listed(failing)
         return (
-            f"If your answer calls an exercise that does not pass yet ({listed}), mend that first."
+            f"If your answer calls an exercise that does not pass yet ({listed}), mend that first: "
+            "it may be the cause of what follows."
         )
 
 

@@ -26,13 +26,17 @@ class _Thread(threading.local):
 _this = _Thread()
 
 
+def is_go_between(frame: FrameType) -> bool:
+    module = f"{frame.f_globals.get('__name__')}."
+    return module.startswith(_GO_BETWEENS) or frame.f_code.co_name in _DECORATORS
+
+
 def is_students_call(caller: FrameType | None) -> bool:
     """Whether the student asked for the call that this frame makes. What a library does is free."""
     while caller:
         if is_students(caller.f_code.co_filename):
             return True
-        module = f"{caller.f_globals.get('__name__')}."
-        if not (module.startswith(_GO_BETWEENS) or caller.f_code.co_name in _DECORATORS):
+        if not is_go_between(caller):
             return False
         caller = caller.f_back
     return _this.is_students

@@ -17,7 +17,7 @@ import numpy as np
 from coursekit.checking.inputs import is_tensor
 from coursekit.checking.places import is_students, loop_start, name_of, place_of
 from coursekit.checking.rules import BANNED_SHORTCUT, HUGE_TEMPORARY, PYTHON_LOOP, Rules
-from coursekit.checking.threads import following, is_students_call
+from coursekit.checking.threads import following, is_go_between, is_students_call
 
 _LOOP_ITERATIONS = 5  # fewer may be a walk over a shape, which is no loop over the data
 _REPEATS = 30  # of one call: `map` and recursion are loops too
@@ -31,6 +31,12 @@ class Enough(BaseException):
 @cache
 def _is_banned(module: str, function: str, patterns: tuple[str, ...]) -> bool:
     return any(fnmatchcase(f"{module}.{function}", pattern) for pattern in patterns)
+
+
+@cache
+def _harmless_code(patterns: tuple[str, ...]) -> dict[int, CodeType]:
+    """Library code that has been seen to be allowed. By id, because hashing code is slow."""
+    return {}
 
 
 def watching_threads() -> AbstractContextManager[None]:
@@ -75,7 +81,7 @@ class Watcher:
                 sys.settrace(self._on_new_frame)
             if self._rules.banned:
                 hooks.callback(sys.setprofile, sys.getprofile())
-                sys.setprofile(self._on_call)
+                sys.setprofile(self._profiler())
             result = call()
         if self._measures:
             self._weigh(result)
@@ -112,6 +118,21 @@ class Watcher:
         self.breaches.setdefault(rule, seen)
         if self._probe and threading.get_ident() == self._thread:  # a pool would wait for ever
             raise Enough
+
+    def _profiler(self) -> Callable[[FrameType, str, Any], None]:
+        """`_on_call`, less the events in a library's own code, which are nearly all of them."""
+        harmless = _harmless_code(self._rules.banned)
+
+        def on_event(frame: FrameType, event: str, called: Any) -> None:
+            if id(frame.f_code) in harmless:
+                return
+            self._on_call(frame, event, called)
+            if event == "call" and not _owned(frame) and not is_go_between(frame):
+                module = frame.f_globals.get("__name__", "")
+                if not _is_banned(module, frame.f_code.co_name, self._rules.banned):
+                    harmless[id(frame.f_code)] = frame.f_code
+
+        return on_event
 
     def _on_call(self, frame: FrameType, event: str, called: Any) -> None:
         if event == "call":
