@@ -1,6 +1,7 @@
 """The answer key: each exercise's inputs and expected results. It never enters the sandbox."""
 
 import itertools
+import linecache
 import sys
 import traceback
 import zlib
@@ -8,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cache, cached_property, partial
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -56,7 +58,7 @@ class AnswerKey:
         self.references = reference_program(master)
         needed = (self.references.needed_by(name) for name in master.exercises)
         statements = dict.fromkeys(itertools.chain.from_iterable(needed))
-        self._code = [compile(s.source, "<reference>", "exec") for s in statements]
+        self._code = [_compiled(statement.source) for statement in statements]
         namespace = self.define_references()
         sections = book_sections(assignment.course)
         with self.beside_support_files():
@@ -270,6 +272,13 @@ class ExerciseKey:
                     self._references[earlier.name] = right
                 if not outcome.crash and not is_opaque(outcome.value):
                     yield outcome
+
+
+def _compiled(source: str) -> CodeType:
+    """With its lines on record, so that a crash in a reference is seen as one in an answer is."""
+    filename = f"<reference {zlib.crc32(source.encode()):x}>"
+    linecache.cache[filename] = (0, None, source.splitlines(keepends=True), filename)
+    return compile(source, filename, "exec")
 
 
 def _foundations(spec: Exercise) -> Iterator[Exercise]:

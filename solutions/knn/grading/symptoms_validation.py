@@ -110,5 +110,6 @@ def vote_cannot_use_the_labels(
     if x[0].numel() == 1 or not isinstance(got, Crash):
         return None  # a sample may pass for a label, or broadcast against one
     inside = re.search("predict_labels|check_accuracy", got.function)
-    floats_as_labels = r"`(y_train|y_test|votes|labels)` is a tensor[^;]*float"
-    return bool(inside) and bool(re.search(floats_as_labels, got.values))
+    # Of what the vote works with, only the distances should be floats.
+    floats = re.search(r"`(?!dist)\w+` is a tensor[^;]*float", got.values)
+    return bool(inside and floats) and not re.search("out of (range|bounds)", got.message)
