@@ -7,7 +7,7 @@ from autograder.checks.key import ExerciseKey
 from autograder.checks.symptoms import symptoms_in
 from autograder.marking.exercise import Runner, mark, with_explanation
 from coursekit.checking.cases import Case, Outcome
-from coursekit.checking.diagnosis import Suspect, denying_checks
+from coursekit.checking.diagnosis import Suspect, denying_checks, shows
 from coursekit.checking.findings import Example, Finding
 from coursekit.checking.review import example_code, review
 from coursekit.checking.rules import COSTS
@@ -87,14 +87,9 @@ def _is_visible(key: ExerciseKey, id: str, told: _Told) -> bool:
     """Whether an example shows the cause, or else no visible case could."""
     trials = zip(key.contract.cases, told.outcomes, strict=False)
     by_symptom = symptoms_in(key.spec, key.evidence[: len(told.outcomes)], told.outcomes)
-    showing = {
-        example_code(case)
-        for i, (case, got) in enumerate(trials)
-        if not case.accepts(got) and (i in by_symptom.get(id, ()) or _fails_on(key, id, i))
-    }
+    forms, showing = key.catalogue.forms(id), set()
+    for i, (case, got) in enumerate(trials):
+        by_entry = (shows(form, key.evidence, told.outcomes, i) for form in forms)
+        if not case.accepts(got) and (i in by_symptom.get(id, ()) or any(by_entry)):
+            showing.add(example_code(case))
     return not showing or any(example.code in showing for example in told.examples)
-
-
-def _fails_on(key: ExerciseKey, id: str, i: int) -> bool:
-    outcomes = (form.outcome(i) or Outcome() for form in key.catalogue.forms(id))
-    return not all(map(key.evidence[i].accepts, outcomes))

@@ -110,6 +110,12 @@ def denying_checks(cases: Sequence[Case], forms: Sequence[Suspect]) -> set[int]:
     return checks if forms and any(case.check not in {*checks, None} for case in cases) else set()
 
 
+def shows(mistake: Suspect, cases: Sequence[Case], outcomes: Sequence[Outcome], i: int) -> bool:
+    """Whether a mistake can be seen on the i-th case. A wrong value is hidden by a crash."""
+    hidden = outcomes[i].crash and not (mistake.outcome(i) or Outcome()).crash
+    return not hidden and _fails(mistake, cases[i], i)
+
+
 def _piece_together(evidence: "_Evidence", suspects: Sequence[Suspect]) -> Diagnosis:
     """Mistakes that each account for some of the failures."""
     found: list[tuple[Suspect, set[int]]] = []
@@ -169,10 +175,13 @@ class _Evidence:
         return bool(ticked and ticked & denying_checks(self._cases, self._catalogue.forms(id)))
 
     def shares_of(self, suspect: Suspect) -> dict[str, set[int]]:
-        """For each mistake in a suspect that matches, the failures in which it has a part."""
+        """For each mistake in a suspect that matches, the failures on which it can be seen."""
         if len(suspect.ids) == 1:
             return {suspect.ids[0]: set(self.failed)}
-        return {p.ids[0]: {i for i in self.failed if self._fails(p, i)} for p in suspect.parts}
+        return {
+            part.ids[0]: {i for i in self.failed if shows(part, self._cases, self._outcomes, i)}
+            for part in suspect.parts
+        }
 
     def explained_by(self, suspect: Suspect) -> set[int]:
         """The failures that `suspect` accounts for, or none if some case speaks against it."""

@@ -190,7 +190,8 @@ def describe(value: Any) -> str:
     if isinstance(value, tuple) and len(value) < 7 and all(type(item) is int for item in value):
         return f"the tuple {tuple(value)}"
     if isinstance(value, Sequence | Mapping | set):
-        return f"a {type(value).__name__} of {len(value)} item{'s' * (len(value) != 1)}"
+        kind = "tuple" if isinstance(value, tuple) else type(value).__name__  # not "a topk"
+        return f"a {kind} of {len(value)} item{'s' * (len(value) != 1)}"
     return f"an object of type {type(value).__name__}"
 
 

@@ -92,7 +92,10 @@ def crashes_on_leftovers(
 ) -> bool | None:
     if not isinstance(got, Crash):
         return None
-    return len(x) % len(_first_row(expected)) > 0
+    in_one_tensor = re.search(
+        r"stack|view|reshape|invalid for|equal size|array\(|tensor\(", got.message + got.source
+    )
+    return len(x) % len(_first_row(expected)) > 0 and bool(in_one_tensor)
 
 
 @symptom("images-only", cross_validate, crashes=True)
