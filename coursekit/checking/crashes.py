@@ -18,7 +18,8 @@ CALLER = "<check>"  # the file name of the code that calls an answer
 _UNCALLED = r"builtin_function_or_method|'(function|method)'|type (function|method)\b|not method"
 # Errors that come from how a line is written, whatever the idea behind it.
 _SLIP = re.compile(
-    r"^(Name|UnboundLocal|Attribute|NotImplemented|ModuleNotFound|Import|Memory|Recursion)Error"
+    r"^(Name|UnboundLocal|Attribute|ModuleNotFound|Import|Memory|Recursion)Error"
+    r"|^NotImplementedError(?!.*not implemented for)"  # that is torch, on a wrong dtype
     rf"|not callable|keyword|positional argument|combination of arguments|{_UNCALLED}"
 )
 # Pairs of patterns, for "Type: message" and for the line. The first pair that fits decides, and

@@ -92,9 +92,8 @@ def crashes_on_leftovers(
 ) -> bool | None:
     if not isinstance(got, Crash):
         return None
-    in_one_tensor = re.search(
-        r"stack|view|reshape|invalid for|equal size|array\(|tensor\(", got.message + got.source
-    )
+    joining = r"stack|view|reshape|invalid for|equal size|array\(|tensor\("
+    in_one_tensor = re.search(joining, got.message + got.source)
     return len(x) % len(_first_row(expected)) > 0 and bool(in_one_tensor)
 
 
