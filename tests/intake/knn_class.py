@@ -457,7 +457,9 @@ NOTEBOOKS = {
     "prints": Graded(knn(split_folds=folds("print('x' * 3_000_000)", CUT))),
     "cuda": Graded(knn(split_folds=folds("x = x.cuda().to('cuda:0')", CUT))),
     "cuda-constant": Graded(
-        knn(first=["import torch\nONE = torch.ones(1).cuda()"], split_folds=folds("assert ONE", CUT))
+        knn(
+            first=["import torch\nONE = torch.ones(1).cuda()"], split_folds=folds("assert ONE", CUT)
+        )
     ),
     "cuda-type": Reviewed(knn(split_folds=folds("x.type(torch.cuda.DoubleTensor)", CUT)), "GPU"),
     "cuda-index": Reviewed(knn(split_folds=folds("torch.ones(1, device=0)", CUT)), "GPU"),
