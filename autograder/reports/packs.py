@@ -172,7 +172,7 @@ def _as_kind(page: str, kind: str, stem: str) -> str | bytes:
     output = {"output_type": "display_data", "metadata": {}, "data": shown}
     source = "# Your feedback is below. Do not run this cell: that would clear it."
     cell = {"cell_type": "code", "source": source, "outputs": [output]}
-    cells = [{**cell, "metadata": {}, "execution_count": None}]
+    cells: list[dict[str, object]] = [{**cell, "metadata": {}, "execution_count": None}]
     return json.dumps(
         {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells}, ensure_ascii=False
     )

@@ -104,7 +104,9 @@ def encode(message: Order | Cell) -> bytes:
 
 def decode(payload: bytes) -> Order | Cell:
     order, cell = _messages.decode(payload)
-    return order or cell
+    message = order or cell
+    assert message is not None
+    return message
 
 
 def send(stream: IO[bytes], payload: bytes) -> None:

@@ -211,6 +211,7 @@ def _make_shell() -> tuple[_Shell, dict[str, Any]]:
         display_pub_class=_Displays,
         compiler_class=_Compiler,
     )
+    assert shell.display_formatter
     shell.display_formatter.active_types = ["text/plain", "image/png"]
     shell.set_hook("show_in_pager", page.as_hook(page.display_page), 99)
     register: Any = shell.register_magic_function
@@ -236,7 +237,7 @@ _shell, _builtins = _make_shell()
 @cache
 def _begin() -> None:
     """Make this process a kernel."""
-    InteractiveShell._instance = _shell
+    InteractiveShell._instance = _shell  # type: ignore[assignment]
     sys.modules["__main__"] = _shell.user_module
     vars(builtins).update(_builtins)
     sys.stdout, sys.stderr = _Stream("stdout"), _Stream("stderr")
@@ -252,7 +253,8 @@ def run_cell(cell: Cell) -> CellReply:
     _begin()
     _outputs.clear()
     name = _shell.compile.cell_name = f"<cell {cell.number}>"
-    _shell.error, number, alarms = None, None, []
+    _shell.error, number = None, None
+    alarms: list[int] = []
     sys.path_importer_cache.pop(str(Path.cwd()), None)  # a cell may write a module
     with contextlib.suppress(_OutOfTime), _interrupted_after(cell.seconds, alarms):
         result = _shell.run_cell(cell.source, store_history=True)

@@ -159,7 +159,7 @@ def _first_wrong_item(got: Any, expected: Any, tolerance: float) -> str:
 def _difference(got: Any, expected: Any, path: str = "") -> str:
     """The first place at which a result is not built as the expected one is."""
     what = f"item `{path}` of the result" if path else "the result"
-    shapes = shape_of(got), shape_of(expected)
+    shapes = shape_of(got) or (), shape_of(expected) or ()
     if all(shapes) and shapes[0] != shapes[1] and (path == "" or max(map(len, shapes)) > 1):
         return f"{what} has shape {shapes[0]}; it should have shape {shapes[1]}"
     if outline(expected) == "a set" and isinstance(got, list):  # its members may come in a list

@@ -63,7 +63,7 @@ def _(got: Any, expected: float, *labels: NDArray) -> bool | None:
     return expected == 0 if np.isnan(got) else None
 
 
-def has_both_classes(y_true: NDArray, other: NDArray, *target: float) -> bool:
+def has_both_classes(y_true: NDArray, other: NDArray, *target: object) -> bool:
     return len(set(y_true)) > 1 and len(set(other)) > 1
 
 
