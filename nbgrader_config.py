@@ -39,5 +39,15 @@ c.GenerateFeedback.preprocessors = [
 ]
 c.ClearHiddenTests.enforce_metadata = False
 
+
+def keep_our_feedback(notebooks, **_):
+    """Where `autograder grade` has graded a student, Generate Feedback gives its page."""
+    from autograder.reports.feedback_folder import after_generate_feedback
+
+    after_generate_feedback(Path(__file__).parent, notebooks)
+
+
+c.GenerateFeedback.post_convert_hook = keep_our_feedback
+
 # Where the data is present, stock nbgrader runs the experiments too.
 c.Execute.timeout = 300

@@ -5,6 +5,7 @@ from functools import cache
 import jinja2
 from markupsafe import Markup
 
+from autograder import prose
 from coursekit.checking.display import with_code
 from coursekit.checking.values import readable
 
@@ -21,4 +22,6 @@ def template(package: str, name: str) -> jinja2.Template:
     environment.filters["with_code"] = lambda text: Markup(with_code(text))
     environment.filters["points"] = lambda number: f"{round(number, 2):g}"
     environment.filters["readable"] = readable
+    environment.filters |= {"markdown": prose.markdown, "code": prose.code}
+    environment.globals["prose_style"] = prose.STYLE
     return environment.get_template(name)

@@ -10,6 +10,14 @@ StudentStatus = Literal["graded", "needs_review", "missing"]
 
 
 @dataclass(frozen=True)
+class RubricLine:
+    """An item of a rubric that the marker gave to an answer."""
+
+    points: float
+    text: str
+
+
+@dataclass(frozen=True)
 class ExerciseResult:
     score: float
     max_score: float
@@ -23,6 +31,7 @@ class ExerciseResult:
     code: str = ""  # the student's own
     comment: str = ""  # the marker's
     more_examples: tuple[Example, ...] = ()  # for findings that `example` does not show
+    rubric: tuple[RubricLine, ...] = ()
 
     @property
     def mistakes(self) -> list[str]:
@@ -43,6 +52,7 @@ class WrittenResult:
     score: float | None = None  # None until it is marked
     comment: str = ""
     kind: str = "text"  # as in `ManualPart`: the answer is code, or else Markdown
+    rubric: tuple[RubricLine, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -113,7 +113,7 @@ def grade(
                 warn("Stopped. What is recorded is kept: run the command again to finish.")
                 raise
     for doubt in summary.doubts:
-        warn(f"Flagged in formgrader: {doubt}.")
+        warn(f"Flagged for a second look: {doubt}.")
     say(f"{summary.graded_now} worked on now, {summary.unchanged} unchanged.")
     _sum_up(opened, assignment, {one.student for one in found})
 
@@ -183,7 +183,7 @@ def _sum_up(course: Course, assignment: str, students: set[str]) -> None:
         others = "--mark N, or --accept" if can_stand else "--mark N"
         say(f"Settle each with: autograder settle {assignment} STUDENT --file NAME (or {others})")
     if unmarked := sum(result.status == "graded" and bool(result.unmarked) for result in results):
-        say(f"{unmarked} have written answers to mark in formgrader.")
+        say(f"{unmarked} have written answers to mark: autograder mark {assignment}")
 
 
 COMMANDS = [check, grade, settle]

@@ -52,9 +52,11 @@ def export(
     """Write the grades as they stand now, with formgrader's marks and any late penalty."""
     from autograder.gradebook.grades import read_grades
     from autograder.reports.exports import export_grades
+    from autograder.reports.feedback_folder import refresh_feedback
 
     _refuse_overwriting(roster, output, feedback)
     grades = read_grades(Course.open(course), assignment, roster)
+    refresh_feedback(grades.assignment.course, assignment)
     text, warnings = export_grades(grades, format, column)
     if feedback:
         from autograder.reports.packs import feedback_pack
@@ -120,9 +122,11 @@ def report(
     """Write one page on how the class did, what to teach again and who needs attention."""
     from autograder.gradebook.grades import read_grades
     from autograder.reports.class_report import render_report
+    from autograder.reports.feedback_folder import refresh_feedback
 
     _refuse_overwriting(roster, output)
     grades = read_grades(Course.open(course), assignment, roster)
+    refresh_feedback(grades.assignment.course, assignment)
     path = output or grades.assignment.course.root / "reports" / f"{assignment}.html"
     write_whole(path, render_report(grades, path))
     say(f"Wrote {path}")
@@ -153,6 +157,7 @@ def due(
     """Set or show the due date, the late penalty and extensions. Exports apply them."""
     from autograder.gradebook import deadlines
     from autograder.gradebook.private import locked
+    from autograder.reports.feedback_folder import refresh_feedback
 
     opened = Course.open(course)
     opened.solutions(assignment)
@@ -171,6 +176,7 @@ def due(
                 deadlines.change_deadline(
                     opened, assignment, when, zone, grace=grace, per_day=per_day, cap=cap
                 )
+            refresh_feedback(opened, assignment)
     deadline = deadlines.read_deadline(opened, assignment)
     say(str(deadline or f"{assignment} has no due date."))
     doubts = deadline.doubts(datetime.now(UTC)) if deadline and when else []

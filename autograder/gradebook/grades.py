@@ -75,7 +75,7 @@ def read_grades(course: Course, name: str, roster_path: Path | None) -> ClassGra
         raise CourseError(f"Nobody's {name} is here yet. Run 'autograder grade' first.")
     with open_records(assignment) as records:
         states = records.states()
-        results = _results(records, people, states)
+        results, flagged = _results(records, people, states), _flagged(records)
     deadline, students, teams = read_deadline(course, name), {}, {}
     if deadline:
         deadline = _with_current_ids(deadline, enrolment)
@@ -87,9 +87,9 @@ def read_grades(course: Course, name: str, roster_path: Path | None) -> ClassGra
             teams[one.student] = Grade(one, result, Lateness())
         else:
             lateness = lateness_of(one, deadline)
-            students[one.student] = Grade(one, _penalised(result, lateness), lateness)
+            students[one.student] = Grade(one, penalised(result, lateness), lateness)
     doubts = enrolment.warnings + not_on_the_roster(people) + drafts(people)
-    doubts += _outdated(records, results, states)
+    doubts += _outdated(records, results, states) + flagged
     doubts += inherited_terms(course, name, deadline)
     return ClassGrades(assignment, students, deadline, roster, rows, doubts, teams)
 
@@ -106,6 +106,32 @@ def counted(concerns: Iterable[tuple[str, str]]) -> list[str]:
     for concern, student in concerns:
         by_concern[concern].append(student)
     return [f"{len(who)} {concern}: {some_of(who)}." for concern, who in by_concern.items()]
+
+
+def read_lateness(course: Course, name: str) -> dict[str, tuple[Submission, Lateness]]:
+    """By student, without opening their work. A team's is its members', if they all agree."""
+    enrolment, deadline = read_enrolment(course, name), read_deadline(course, name)
+    deadline = deadline and _with_current_ids(deadline, enrolment)
+    people = {one.student: (one, lateness_of(one, deadline)) for one in everyone(enrolment)}
+    members = defaultdict(set)
+    for one, lateness in people.values():
+        members[one.shares].add(lateness)
+    for student, (one, _) in people.items():
+        if one.is_team:
+            people[student] = (
+                one,
+                members[student].pop() if len(members[student]) == 1 else Lateness(),
+            )
+    return people
+
+
+def _flagged(records: Records) -> list[str]:
+    marks = sorted(records.marks().items())
+    flagged = [f"{student} ({part})" for student, one in marks for part in one.doubts]
+    advice = (
+        f"flagged by a regrade, for a second look in 'autograder mark {records.assignment.name}'"
+    )
+    return [f"{len(flagged)} {advice}: {some_of(flagged)}."] if flagged else []
 
 
 def _with_current_ids(deadline: Deadline, enrolment: Enrolment) -> Deadline:
@@ -148,7 +174,7 @@ def _outdated(records: Records, results: dict[str, Result], states: dict[str, St
     return []
 
 
-def _penalised(result: Result, lateness: Lateness) -> Result:
+def penalised(result: Result, lateness: Lateness) -> Result:
     if result.score is None:
         return result
     penalty = round(min(result.score, result.max_score * lateness.percent / 100), 2)

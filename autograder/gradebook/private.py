@@ -61,6 +61,39 @@ def locked(course: Course) -> Iterator[None]:
 
 
 @contextmanager
+def writing_feedback(course: Course) -> Iterator[None]:
+    """Wait for whoever else is writing feedback pages: the desk does, without `locked`."""
+    from filelock import FileLock
+
+    private_folder(course).mkdir(exist_ok=True)
+    with FileLock(private_folder(course) / "feedback.lock"):
+        yield
+
+
+@contextmanager
+def only_desk(course: Course, assignment: str) -> Iterator[bytes]:
+    """Be the assignment's only marking desk. Gives the secret from which its links are made."""
+    from filelock import FileLock, Timeout
+
+    folder = private_folder(course) / "desk"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock, key = FileLock(folder / f"{assignment}.lock"), folder / f"{assignment}.key"
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise CourseError(
+            f"A desk for {assignment} is open already. A team shares one: stop it, and start it "
+            "with a --marker for each of you."
+        ) from None
+    try:
+        if not key.exists():
+            write_whole(key, secrets.token_hex())
+        yield key.read_bytes()
+    finally:
+        lock.release()
+
+
+@contextmanager
 def spare_copy(course: Course) -> Iterator[Course]:
     """A temporary copy of the submissions, into which a dry run can collect a download."""
     with tempfile.TemporaryDirectory() as root:

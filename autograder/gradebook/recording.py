@@ -1,6 +1,6 @@
 """Storing one result: in the history, and as the grades that nbgrader and formgrader read."""
 
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from datetime import UTC, datetime
 
 import msgspec
@@ -18,6 +18,8 @@ from autograder.gradebook.marks import (
     scores_digest,
 )
 from autograder.gradebook.records import Records, State
+from autograder.gradebook.rubrics import add_tables
+from autograder.gradebook.writing import MarkWriter
 from autograder.results import Result
 
 _CELLS = "SELECT name, id FROM base_cell WHERE notebook_id = ? AND type IN (?, 'TaskCell')"
@@ -28,7 +30,8 @@ class Recorder:
 
     def __init__(self, records: Records) -> None:
         self._sql = records.database.execute
-        self._records = records
+        self._records, self._writer = records, MarkWriter(records)
+        add_tables(records.database)
         self._name, self._parts = records.assignment.name, records.assignment.parts
         query = "SELECT id FROM assignment WHERE name = ?"
         (self._assignment,) = self._sql(query, (self._name,)).fetchone()
@@ -63,10 +66,14 @@ class Recorder:
         if result.status == "graded":
             notebooks = self._open_submission(result.student, submission.submitted_at)
             now_seen = marked_answers(result, answers, work)
-            carried = carry_over(marks, seen, now_seen)
+            by_hand = bool(before and before.work == work) and not (seen and now_seen)
+            carried = carry_over(marks, seen, now_seen, keeps_comments=by_hand)
             self._store_grades(notebooks, result, marks, carried)
-            self._move_marks(notebooks, result.student, seen, marks, carried)
-            seen, doubts = now_seen, carried.doubts
+            self._move_marks(result.student, seen, marks, carried)
+            for id in seen.keys() & now_seen.keys():
+                if not seen[id].is_same_as(now_seen[id]):
+                    self._writer.renew(result.student, self._parts[id])
+            seen, doubts = now_seen, [f"{id}: {doubt}" for id, doubt in carried.doubts.items()]
         else:  # the scores of earlier work must not pass for those of work that was not graded
             query = (
                 "UPDATE grade SET auto_score = NULL, needs_manual_grade = 1 WHERE notebook_id = ?"
@@ -88,12 +95,12 @@ class Recorder:
         )
         return doubts
 
-    def finish(self, student: str, inputs: str, page: str) -> None:
+    def finish(self, student: str, inputs: str) -> None:
         """Note that the student's files are written, so that the next run can pass them by."""
         self._sql(
-            """UPDATE autograder_current SET inputs = ?, page = ?, scores = ?
+            """UPDATE autograder_current SET inputs = ?, scores = ?
                WHERE assignment = ? AND student = ?""",
-            (inputs, page, self.scores_digest(student), self._name, student),
+            (inputs, self.scores_digest(student), self._name, student),
         )
 
     def scores_digest(self, student: str) -> str:
@@ -101,15 +108,22 @@ class Recorder:
 
     def _enrol(self, student: str, submission: Submission) -> None:
         # Formgrader puts names into its pages as HTML.
-        name, email = (
-            text.translate(_INERT) or None for text in (submission.name, submission.email)
-        )
+        name, email = (text.translate(_INERT) for text in (submission.name, submission.email))
+        # It shows "LAST, FIRST", with "None" for a first name that is null.
+        last, comma, first = name.partition(", ")
+        if not comma:
+            first, _, last = name.rpartition(" ")
         self._sql(
-            """INSERT INTO student (id, last_name, email) VALUES (?1, ?2, ?3) ON CONFLICT (id) DO
-               UPDATE SET email = coalesce(?3, email), last_name = CASE
-               WHEN first_name IS NULL THEN coalesce(?2, last_name) ELSE last_name END""",
-            (student, name, email),
+            """INSERT INTO student (id, email) VALUES (?1, ?2)
+               ON CONFLICT (id) DO UPDATE SET email = coalesce(?2, email)""",
+            (student, email or None),
         )
+        if name:  # only a roster overrules a whole name that is there
+            self._sql(
+                """UPDATE student SET first_name = ?, last_name = ?
+                   WHERE id = ? AND (? OR coalesce(first_name, '') = '')""",
+                (first, last, student, bool(submission.listed)),
+            )
 
     def _store_grades(
         self, notebooks: dict[str, str], result: Result, marks: Marks, carried: CarriedMarks
@@ -128,11 +142,17 @@ class Recorder:
         blank = {
             (p.notebook, p.answer_cell) for p in self._parts.values() if _is_blank(result, p.id)
         }
+        spread = None
+        if result.given_mark is not None:
+            spread = (
+                f"Nobody gave this part's score: it is a share of the {result.given_mark:g} "
+                "that the instructor gave for the whole."
+            )
         for key, cell in self._answer_cells.items():
             self._sql(
                 """INSERT INTO comment VALUES (?1, ?2, ?3, ?4, NULL)
                    ON CONFLICT (cell_id, notebook_id) DO UPDATE SET auto_comment = ?4""",
-                (new_id(), notebooks[key[0]], cell, "No response." if key in blank else None),
+                (new_id(), notebooks[key[0]], cell, "No response." if key in blank else spread),
             )
 
     def _automatic_scores(self, result: Result) -> dict[str, float | None]:
@@ -143,14 +163,16 @@ class Recorder:
 
     def _move_marks(
         self,
-        notebooks: dict[str, str],
         student: str,
         seen: dict[str, MarkedAnswer],
         marks: Marks,
         carried: CarriedMarks,
     ) -> None:
+        query = "SELECT history_id FROM autograder_current WHERE assignment = ? AND student = ?"
+        (history,) = self._sql(query, (self._name, student)).fetchone() or (0,)
         for name, mark in carried.outdated.items():
-            answer = msgspec.json.encode(seen.get(name)).decode()
+            was = replace(seen[name], history=history) if name in seen else None
+            answer = msgspec.json.encode(was).decode()
             self._sql(
                 "INSERT INTO autograder_set_aside VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (self._name, student, name, now(), answer, *astuple(mark)),
@@ -158,29 +180,12 @@ class Recorder:
         for old in carried.restored:
             self._sql("DELETE FROM autograder_set_aside WHERE id = ?", (old.id,))
         for name in self._parts.keys() & (marks.standing | carried.standing):
-            part = self._parts[name]
-            notebook = notebooks[part.notebook]
             if (mark := carried.standing.get(name, Mark())) != marks.standing.get(name):
-                self._sql(
-                    """UPDATE grade SET manual_score = ?1, extra_credit = ?2,
-                       needs_manual_grade = ?1 IS NULL WHERE notebook_id = ?3 AND cell_id = ?4""",
-                    (
-                        mark.score,
-                        mark.extra_credit,
-                        notebook,
-                        self._graded_cells[part.notebook, part.cell],
-                    ),
-                )
-                self._sql(
-                    "UPDATE comment SET manual_comment = ? WHERE notebook_id = ? AND cell_id = ?",
-                    (
-                        mark.comment or None,
-                        notebook,
-                        self._answer_cells.get((part.notebook, part.answer_cell)),
-                    ),
-                )
-        for notebook in notebooks.values() if carried.doubts else ():
-            self._sql("UPDATE submitted_notebook SET flagged = 1 WHERE id = ?", (notebook,))
+                self._writer.mark(student, self._parts[name], mark, waits=True)
+        for name, doubt in carried.doubts.items():
+            mark = carried.standing.get(name, Mark())
+            self._writer.doubt(student, self._parts[name], doubt, mark)
+            self._writer.flag(student, True)
 
     def _open_submission(self, student: str, time: datetime | None) -> dict[str, str]:
         stamp = time and f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}"

@@ -38,7 +38,6 @@ class State:
     answers: str  # JSON: each answer as the marker sees it
     stamp: str  # the assignment's manifest and the seed
     inputs: str  # the student's details and settlement; empty until the files are written too
-    page: str  # what the feedback page shows beyond the result
     scores: str  # the automatic scores in nbgrader's tables
 
     @property
@@ -59,6 +58,8 @@ class Settlement:
 
 class Records:
     """Made by `open_records`. Only this package uses `database`."""
+
+    Failure = sqlite3.Error  # for a caller that keeps it open, and goes on after one
 
     def __init__(self, database: sqlite3.Connection, assignment: Assignment) -> None:
         self.database = database
@@ -83,7 +84,7 @@ class Records:
             yield
 
     def states(self) -> dict[str, State]:
-        query = """SELECT student, work, answers, checks, inputs, page, scores
+        query = """SELECT student, work, answers, checks, inputs, scores
                    FROM autograder_current WHERE assignment = ?"""
         rows = self.database.execute(query, (self.assignment.name,))
         return {student: State(*rest) for student, *rest in rows}
@@ -95,6 +96,15 @@ class Records:
         rows = self.database.execute(query, (self.assignment.name,))
         results = (msgspec.json.decode(text, type=Result) for (text,) in rows)
         return [marks[result.student].applied_to(result) for result in results]
+
+    def result_ids(self, student: str | None = None) -> dict[str, int]:
+        """By student, a number that changes whenever the automatic result does."""
+        query = "SELECT student, history_id FROM autograder_current WHERE assignment = ?"
+        if student is None:
+            return dict(self.database.execute(query, (self.assignment.name,)))
+        return dict(
+            self.database.execute(f"{query} AND student = ?", (self.assignment.name, student))
+        )
 
     def automatic_result(self, student: str) -> Result | None:
         """One student's current result, without the manual marks."""

@@ -1,6 +1,7 @@
 """One answer's mark, and then its explanation, wherever the answer runs."""
 
 import builtins
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -49,9 +50,11 @@ def mark(key: ExerciseKey, runner: Runner) -> Marked:
     share = sum(c.weight for i, c in checks if i not in failed) / sum(c.weight for _, c in checks)
     breaches = breaches_in(everything)
     costs = []
-    for rule in breaches:
-        share *= 1 - COSTS[rule]
-        costs.append(f"Breaking the rule ({rule}) costs {COSTS[rule]:.0%} of the exercise's marks.")
+    if breaches:
+        kept = math.prod(1 - COSTS[rule] for rule in breaches)
+        share *= kept
+        broken = "this rule" if len(breaches) == 1 else "these rules"
+        costs.append(f"Breaking {broken} costs {1 - kept:.0%} of the exercise's marks.")
     crashed = any(outcome.crash for outcome in outcomes)
     if failed and (share or not crashed) and key.varies and is_constant(outcomes):
         share, costs = 0.0, [_CONSTANT]

@@ -11,6 +11,7 @@ from autograder.assignment.sections import book_link, book_url
 from autograder.gradebook.attempts import unclaimed_folder
 from autograder.gradebook.grades import ClassGrades, Grade
 from autograder.pages import template
+from autograder.reports.feedback import part_titles
 from autograder.results import Result
 from coursekit.checking.findings import Finding, Section
 
@@ -120,7 +121,11 @@ def render_report(grades: ClassGrades, destination: Path) -> str:
         return link(page) if one.result.status != "missing" and page.exists() else ""
 
     def section_link(section: Section) -> str:
-        return ("" if book_url(course) else f"{link(course.root)}/") + book_link(course, section, 0)
+        if book_url(course):
+            return book_link(course, section, 0)
+        local = book_link(course, section, 0)
+        is_built = (course.root / local.partition("#")[0]).exists()
+        return f"{link(course.root)}/{local}" if is_built else ""
 
     results = [one.result for one in grades.graded]
     scores = [result.score or 0 for result in results]
@@ -140,4 +145,5 @@ def render_report(grades: ClassGrades, destination: Path) -> str:
         unclaimed=[file.relative_to(course.root) for file in unclaimed if file.is_file()],
         feedback_link=feedback_link,
         section_link=section_link,
+        titles=part_titles(assignment),
     )

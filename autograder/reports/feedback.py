@@ -1,28 +1,79 @@
 """What a student gets back: one page, with expected and actual results drawn side by side."""
 
 import math
-from dataclasses import dataclass
-from functools import partial
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
 from typing import Any
 
-from autograder.assignment.model import Assignment
-from autograder.assignment.sections import book_link
+from autograder.assignment.model import Assignment, FunctionExercise, ManualPart, Part
+from autograder.assignment.sections import book_url
 from autograder.pages import template
 from autograder.results import ExerciseResult, Result
 from coursekit.checking.values import close, leaves, shape_of
 
-_DEPTH = 3  # feedback/STUDENT/ASSIGNMENT/
+_HEADING = re.compile(r"\A\s*#{1,6} .*\n*")
 
 
-def render_page(assignment: Assignment, result: Result, *, name: str = "") -> str:
+def render_page(assignment: Assignment, result: Result, *, name: str = "", stamp: str = "") -> str:
+    """The page is given titles and questions, and nothing else of the master."""
+    if result.status != "graded":  # scores that wait for the instructor are not yet the student's
+        result = replace(result, exercises={}, written={})
+    titles = {id: id for id in result.exercises | result.written} | part_titles(assignment)
+    by_id = re.compile("|".join(re.escape(f"'{id}'") for id in titles) or "(?!)")
+    notes = [by_id.sub(lambda id: f"“{titles[id[0][1:-1]]}”", note) for note in result.notes]
     return template("autograder.reports", "feedback.html").render(
         title=assignment.title,
         result=result,
         name=name or result.student,
-        link=partial(book_link, assignment.course, page_depth=_DEPTH),
+        stamp=stamp,
+        notes=notes,
+        titles=titles,
+        questions={id: question_of(part) for id, part in assignment.manual.items()},
+        book=book_url(assignment.course),
+        standing=standing,
         matrices=matrices,
         curves=curves,
     )
+
+
+def part_titles(assignment: Assignment) -> dict[str, str]:
+    """A different title for each part, by its id. `backticks` mark code."""
+    headed = {id: _title(part) for id, part in assignment.parts.items()}
+    if len(assignment.graded_masters) > 1:
+        headed = {id: f"{assignment.parts[id].notebook}: {title}" for id, title in headed.items()}
+    counts, titles = Counter(headed.values()), {}
+    numbers: Counter[str] = Counter()
+    for id, title in headed.items():
+        numbers[title] += 1
+        titles[id] = (
+            title if counts[title] == 1 else f"{title} ({numbers[title]} of {counts[title]})"
+        )
+    return titles
+
+
+def question_of(part: ManualPart) -> str:
+    """Without the heading that is its title."""
+    return _HEADING.sub("", part.question) if part.title else part.question
+
+
+def standing(exercise: ExerciseResult) -> str:
+    """Its status, unless a marker's score says otherwise."""
+    if exercise.max_score and exercise.score >= exercise.max_score:
+        return "passed"
+    is_lowered = exercise.status == "passed" and exercise.score < exercise.max_score
+    return "failed" if is_lowered else exercise.status
+
+
+def _title(part: Part) -> str:
+    if isinstance(part, FunctionExercise):
+        return f"`{part.id}`"
+    if part.title:
+        return part.title
+    if re.fullmatch(r"cell-[0-9a-f]{8,}", part.cell):  # as nbgrader's toolbar makes them up
+        return "Question" if isinstance(part, ManualPart) else "Test"
+    words = re.sub("[-_]+", " ", part.cell)
+    return words[:1].upper() + words[1:]
 
 
 _MOST_SIDE = 8

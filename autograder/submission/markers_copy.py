@@ -258,5 +258,11 @@ def as_markdown(text: str) -> str:
     return f'<pre style="{style}">\n{escaped}</pre>'
 
 
+def from_markdown(source: str) -> str:
+    """The text that `as_markdown` was given, and the pictures that follow it."""
+    typed = re.match(r"<pre [^>]*>\n([^<]*)</pre>", source)
+    return html.unescape(typed[1]) + source[typed.end() :] if typed else source
+
+
 def _stream(text: str) -> dict[str, Any]:
     return {"output_type": "stream", "name": "stdout", "text": text}

@@ -10,17 +10,14 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from autograder.assignment.model import Assignment
-from autograder.assignment.sections import book_url
 from autograder.classlist.submissions import Submission
-from autograder.files import digest, write_whole
-from autograder.gradebook.marks import Marks
+from autograder.files import write_whole
 from autograder.gradebook.recording import Recorder
 from autograder.gradebook.records import Records, open_records
 from autograder.gradebook.registration import is_registered, register
 from autograder.marking.grader import Graded
 from autograder.marking.pool import GraderSetup
-from autograder.reports.feedback import render_page
-from autograder.results import Result
+from autograder.reports.feedback_folder import FeedbackFolder
 from autograder.workflows.plan import Planned, grade_planned, make_plan
 
 T = TypeVar("T")
@@ -57,7 +54,7 @@ def grade_class(
             graded = progress(grade_planned(setup, assignment, due, workers), len(due))
             for group in _in_groups(graded):
                 writer.store(group)
-        writer.refresh_pages(rest)
+        writer.feedback.write(writer.feedback.out_of_date())
     return Summary(len(due), len(rest), sorted(writer.doubts))
 
 
@@ -66,6 +63,7 @@ class _Writer:
         self._records = records
         self._course, self._name = records.assignment.course, records.assignment.name
         self._recorder = Recorder(records)
+        self.feedback = FeedbackFolder(records)
         self.doubts: list[str] = []
 
     def is_damaged(self, planned: Planned) -> bool:
@@ -99,41 +97,11 @@ class _Writer:
                     write_whole(path, graded.notebooks[master.name])
                 else:  # that of an earlier attempt must not pass for this one's
                     path.unlink(missing_ok=True)
-            marks = self._records.marks(student)[student]
-            self._write_page(planned, graded.result, marks)
-            finished.append(
-                (
-                    student,
-                    planned.inputs if graded.final else "",
-                    digest(marks, book_url(self._course)),
-                )
-            )
-        self._finish(finished)
-
-    def refresh_pages(self, plan: Sequence[Planned]) -> None:
-        """Bring in what was marked in formgrader since the pages were written."""
-        marks = self._records.marks()
-        finished = []
-        for planned in plan:
-            student = planned.submission.student
-            page = digest(marks[student], book_url(self._course))
-            if planned.before and planned.before.page != page:
-                if result := self._records.automatic_result(student):
-                    self._write_page(planned, result, marks[student])
-                finished.append((student, planned.inputs, page))
-        self._finish(finished)
-
-    def _write_page(self, planned: Planned, result: Result, marks: Marks) -> None:
-        path = self._course.feedback_page(result.student, self._name)
-        if result.status != "missing" or path.exists():
-            name = planned.submission.name or ""
-            page = render_page(self._records.assignment, marks.applied_to(result), name=name)
-            write_whole(path, page)
-
-    def _finish(self, finished: Sequence[tuple[str, str, str]]) -> None:
+            finished.append((student, planned.inputs if graded.final else ""))
+        self.feedback.write(student for student, _ in finished)
         with self._records.transaction():
-            for student, inputs, page in finished:
-                self._recorder.finish(student, inputs, page)
+            for student, inputs in finished:
+                self._recorder.finish(student, inputs)
 
 
 def _in_groups(items: Iterable[T]) -> Iterator[list[T]]:

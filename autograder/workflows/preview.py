@@ -61,7 +61,7 @@ def _move(planned: Planned, old: Result | None, graded: Graded, marks: Marks) ->
         ]
         reasons += [f"{id}: dropped" for id in before if id not in after]
     if new.status == "graded":
-        reasons += carried.doubts
+        reasons += [f"{id}: {doubt}" for id, doubt in carried.doubts.items()]
     else:
         reasons += new.notes[:1] if old.status != new.status else ()
     if not reasons and _standing(old) == _standing(new):

@@ -2,6 +2,7 @@ import pytest
 
 from autograder.reports.class_report import distribution
 from autograder.results import Result
+from samples.work import save
 from tests.lms.guide import autograder
 from tests.lms.sample_class import canvas_roster
 
@@ -18,6 +19,7 @@ def test_the_report_in_a_browser(graded, browser, width):
     rows = canvas_roster("Baseline")
     rows[7][0] = MARKUP
     rows.append(["Late Joiner", "4199", "", "joiner", "A"])
+    save(graded.course.root, {"_build/html/five-detector.html": ""})  # no link to an unbuilt book
     autograder(graded.course, "report", "baseline", "--roster", graded.roster(rows))
     page, requests = browser.new_page(viewport={"width": width, "height": 800}), []
     page.on("request", lambda request: requests.append(request.url))

@@ -70,10 +70,11 @@ def page(browser, tmp_path_factory):
     return page
 
 
-def test_the_page_names_the_mistake_links_the_book_and_draws_both_matrices(page):
+def test_the_page_names_the_mistake_cites_the_book_and_draws_both_matrices(page):
     section = page.locator("#compute_distances_two_loops")
     assert "transpose" in section.locator(".finding").inner_text()
-    assert ".html#" in section.locator(".finding a").get_attribute("href")
+    assert "See “" in section.locator(".finding").inner_text()
+    assert section.locator("a").count() == 0  # the book is not published, so it would be dead
     assert section.locator("figcaption").all_inner_texts() == ["Expected", "Yours"]
 
 

@@ -1,0 +1,97 @@
+"""Keeping the pages in feedback/ as the marks, rubrics and due dates stand now.
+
+Each page begins with a digest of what it was made from. So one that is out of date, or that
+something else has written over, is found without rendering it again.
+"""
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+from pathlib import Path
+
+from autograder.assignment.loading import load_assignment
+from autograder.assignment.sections import book_url
+from autograder.course import Course
+from autograder.files import digest, write_whole
+from autograder.gradebook.deadlines import Lateness
+from autograder.gradebook.grades import penalised, read_lateness
+from autograder.gradebook.marks import Marks
+from autograder.gradebook.private import writing_feedback
+from autograder.gradebook.records import Records, open_records
+from autograder.reports.feedback import render_page
+
+_STAMP_WITHIN = 300  # bytes
+
+
+class FeedbackFolder:
+    """It reads names and lateness once, so make a new one after those have changed."""
+
+    def __init__(self, records: Records) -> None:
+        self._records, assignment = records, records.assignment
+        self._course, self._name = assignment.course, assignment.name
+        self._people = read_lateness(self._course, self._name)
+        questions = [part.question for part in assignment.manual.values()]
+        titles = [assignment.title, *(part.title for part in assignment.parts.values())]
+        self._common = digest(book_url(self._course), titles, questions)
+
+    def reading(self, records: Records) -> "FeedbackFolder":
+        """The same, through a gradebook that was opened again."""
+        folder = copy(self)
+        folder._records = records
+        return folder
+
+    def out_of_date(self) -> list[str]:
+        marks = self._records.marks()
+        return [
+            student
+            for student, result_id in self._records.result_ids().items()
+            if not self._is_there(student, self._stamp(student, result_id, marks[student]))
+        ]
+
+    def write(self, students: Iterable[str]) -> None:
+        for student in students:
+            # All is read under the lock, so that whoever writes last has the latest marks.
+            with writing_feedback(self._course):
+                self._write(student)
+
+    def _write(self, student: str) -> None:
+        records, path = self._records, self._course.feedback_page(student, self._name)
+        result_id = records.result_ids(student).get(student)
+        result = records.automatic_result(student)
+        if result is None or (result.status == "missing" and not path.exists()):
+            return
+        marks = records.marks(student)[student]
+        name, lateness = self._person(student)
+        result = penalised(marks.applied_to(result), lateness)
+        stamp = self._stamp(student, result_id, marks)
+        write_whole(path, render_page(records.assignment, result, name=name, stamp=stamp))
+
+    def _person(self, student: str) -> tuple[str, Lateness]:
+        one, lateness = self._people.get(student, (None, Lateness()))
+        return one.name if one else "", lateness
+
+    def _stamp(self, student: str, result_id: int | None, marks: Marks) -> str:
+        return digest(self._common, result_id, marks, self._person(student))
+
+    def _is_there(self, student: str, stamp: str) -> bool:
+        try:
+            with self._course.feedback_page(student, self._name).open("rb") as page:
+                return stamp.encode() in page.read(_STAMP_WITHIN)
+        except FileNotFoundError:
+            result = self._records.automatic_result(student)
+            return result is None or result.status == "missing"
+
+
+def refresh_feedback(course: Course, assignment: str) -> None:
+    """Write the pages that are out of date, lost or overwritten."""
+    with open_records(load_assignment(course, assignment)) as records:
+        if records.result_ids():
+            folder = FeedbackFolder(records)
+            folder.write(folder.out_of_date())
+
+
+def after_generate_feedback(course_folder: Path, notebooks: Sequence[str]) -> None:
+    """For nbgrader's `post_convert_hook`, which is given one student's autograded notebooks."""
+    *_, student, assignment, _ = Path(notebooks[0]).parts
+    with open_records(load_assignment(Course.open(course_folder), assignment)) as records:
+        if records.result_ids(student):
+            FeedbackFolder(records).write([student])
