@@ -94,7 +94,8 @@ Explorer.mount("costs", (root, data) => {
       "p",
       { class: "note" },
       `These are real counts on ${number(data.digits)} digits. “Lowest” is the best of ${thresholds.length} ` +
-        "thresholds on these same digits, so part of its advantage is luck.",
+        "thresholds on these same digits, so part of its advantage is luck. A threshold between two of them " +
+        "may be cheaper still. “Usual” is the threshold 0.5.",
     ),
   );
   draw();
