@@ -1,0 +1,249 @@
+"""Finding the pairs that share more rare traits than chance explains.
+
+A weight is a surprise: the logarithm of 1 / the share of classmates who have the trait. The
+constants were chosen on seeds 0 to 3 of samples/varied_class.py; the benchmark uses others.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Set
+from dataclasses import dataclass
+from itertools import chain
+from statistics import median_low
+from typing import NamedTuple
+
+from autograder.reports.similar.papers import (
+    OTHER_CODE,
+    OTHER_TEXT,
+    Paper,
+    Papers,
+    Piece,
+    traits_of,
+)
+from autograder.reports.similar.traits import PHRASE
+
+FURTHER = 0.7  # after an answer's rarest match, each counts this much: they come together
+CHANCE = 1.0  # taken off each answer's weight, as there are many in which to match
+DISAGREEING = 3.0  # also taken off, times the share of the answer that does not agree
+STRICTNESS = 2  # code's weight is multiplied by this power of the share of the answer that agrees
+MARGIN = 3.0  # by which a pair must pass the logarithm of the number of pairs
+_SMALLEST_CLASS = 30  # a smaller one is weighed as if it had this size
+_CANDIDATES = 8  # classmates that each student is compared with in full
+_LOOKUPS = 2000  # spent on finding them, which keeps the time linear
+_SAMPLE = 150  # students from whom we learn how alike answers usually are
+_FEWEST_TO_LEARN_FROM = 20
+_EXPLAINERS = 10  # the rarest matches, which may explain the others
+
+
+class Match(NamedTuple):
+    piece: Piece  # the first paper's
+    trait: int
+    others: int  # how many students outside the pair have it
+    weight: float
+
+
+@dataclass(frozen=True)
+class Pair:
+    first: Paper
+    second: Paper  # may be the master
+    strength: float  # listed from 1 up
+    matches: dict[str, list[Match]]  # by place; both are in order of weight
+    shared: frozenset[int]  # every rare trait that the two have in common
+
+
+class Comparison:
+    """`pairs` are those worth a look, strongest first."""
+
+    def __init__(self, papers: Papers) -> None:
+        self._papers = papers.students
+        size = len(self._papers)
+        self.rare_up_to = max(2, min(size // 3, 5), size // 10)
+        self._classmates = max(size, _SMALLEST_CLASS) - 1
+        self._circle = max(4, size // 30)  # so many more may have one source, and not explain it
+        self._bar = math.log(self._classmates**2 / 2) + MARGIN
+        holders = defaultdict(list)
+        for index, paper in enumerate(self._papers):
+            for trait in set(traits_of(paper.pieces)) - papers.provided:
+                holders[trait].append(index)
+        masters = set(traits_of(papers.master.pieces))
+        self._holders = {
+            trait: frozenset(found)
+            for trait, found in holders.items()
+            if (trait not in masters) < len(found) <= self.rare_up_to
+        }
+        del holders
+        self._rare = [self._rare_in(paper.pieces) for paper in self._papers]
+        self._content = {p: _content(p, papers.provided) for p in [*self._papers, papers.master]}
+        self._worth = self._worth_of_places()
+
+        like_master = {}
+        for index, rare in enumerate(self._rare):
+            if pair := self._pair({index}, papers.master, rare & masters):
+                like_master[index] = pair
+        self.pairs = list(like_master.values())
+        self.within_groups = 0  # pairs that are left out for that reason
+        for a, b in sorted(self._candidates()):
+            shared = self._rare[a] & self._rare[b]
+            if a in like_master and b in like_master:
+                shared -= masters
+            if pair := self._pair({a, b}, self._papers[b], shared):
+                if pair.first.groups & pair.second.groups:
+                    self.within_groups += 1
+                else:
+                    self.pairs.append(pair)
+        self.pairs.sort(key=lambda pair: -pair.strength)
+
+    def _rare_in(self, pieces: Iterable[Piece]) -> frozenset[int]:
+        return frozenset(filter(self._holders.__contains__, traits_of(pieces)))
+
+    def _candidates(self) -> set[tuple[int, int]]:
+        found = set()
+        for index, paper in enumerate(self._papers):
+            nearest = self._nearest(index, paper.pieces)
+            apart = [other for other in nearest if not paper.groups & self._papers[other].groups]
+            for other in {*nearest[:_CANDIDATES], *apart[:_CANDIDATES]}:
+                found.add((min(index, other), max(index, other)))
+        return found
+
+    def _nearest(self, index: int, pieces: Iterable[Piece]) -> list[int]:
+        """Classmates, by how many of these pieces' rarest traits they have."""
+        holders = filter(None, map(self._holders.get, dict.fromkeys(traits_of(pieces))))
+        chosen, left = [], _LOOKUPS
+        for some in sorted(holders, key=len):
+            if (left := left - len(some)) < 0:
+                break
+            chosen.append(some)
+        counts = Counter(chain.from_iterable(chosen))
+        del counts[index]
+        return [other for other, _ in counts.most_common()]
+
+    def _worth_of_places(self) -> dict[str, float]:
+        """A factor for each answer in which even honest students come close to one another.
+
+        Everyone has a nearest classmate, so the usual likeness to that one is worth only the
+        surprise of picking one from the class.
+        """
+        best = defaultdict(list)
+        for index in range(0, len(self._papers), len(self._papers) // _SAMPLE or 1):
+            by_place = defaultdict(list)
+            for piece in self._papers[index].pieces:
+                by_place[piece.place].append(piece)
+            for place, pieces in by_place.items():
+                weights = []
+                for other in self._nearest(index, pieces)[:3]:
+                    found = self._matches(pieces, self._rare[other], 2).get(place, [])
+                    agreement = self._agreement(self._papers[index], self._papers[other], place)
+                    weights.append(_weight(found, agreement))
+                best[place].append(max(weights, default=0.0))
+        one_of_the_class = math.log(self._classmates)
+        return {
+            place: one_of_the_class / max(one_of_the_class, median_low(weights))
+            for place, weights in best.items()
+            if len(weights) >= _FEWEST_TO_LEARN_FROM
+        }
+
+    def _pair(self, members: set[int], second: Paper, shared: frozenset[int]) -> Pair | None:
+        first = self._papers[min(members)]
+        matches = self._matches(first.pieces, shared, len(members))
+        if sum(self._weights(first, second, matches).values()) < self._bar:
+            return None  # explaining can only lower it
+        matches = self._explained(matches, members)
+        weights = self._weights(first, second, matches)
+        if (total := sum(weights.values())) < self._bar:
+            return None
+        places = sorted(filter(weights.get, weights), key=lambda place: -weights[place])
+        return Pair(first, second, total / self._bar, {p: matches[p] for p in places}, shared)
+
+    def _weights(
+        self, first: Paper, second: Paper, matches: dict[str, list[Match]]
+    ) -> dict[str, float]:
+        weights = {}
+        for place, found in matches.items():
+            agreement = self._agreement(first, second, place)
+            weight = self._worth.get(place, 1.0) * _weight(found, agreement)
+            differing = 0.5 if agreement is None else 1 - agreement
+            weights[place] = max(0.0, weight - CHANCE - DISAGREEING * differing)
+        return weights
+
+    def _agreement(self, first: Paper, second: Paper, place: str) -> float | None:
+        """The share of the shorter answer, rare or not, that the other has too.
+
+        None where there are no two answers to hold against each other.
+        """
+        ours, theirs = self._content[first].get(place), self._content[second].get(place)
+        if not (ours and theirs) or place in (OTHER_CODE, OTHER_TEXT):
+            return None
+        return len(set(ours).intersection(theirs)) / min(len(ours), len(theirs))
+
+    def _matches(
+        self, pieces: Iterable[Piece], shared: Set[int], members: int
+    ) -> dict[str, list[Match]]:
+        """By place: a match for each statement, phrase and mistake, and no trait twice."""
+        found: defaultdict[str, list[Match]] = defaultdict(list)
+        histories: defaultdict[str, list[Match]] = defaultdict(list)
+        counted: set[int] = set()
+
+        def match(piece: Piece, trait: int) -> Match:
+            others = len(self._holders[trait]) - members
+            return Match(piece, trait, others, math.log(self._classmates / (others + 1)))
+
+        for piece in pieces:
+            if piece.history in shared and piece.history is not None:
+                histories[piece.place].append(match(piece, piece.history))
+            if shared.isdisjoint(piece.traits):
+                continue
+            if piece.kind == "words":
+                chosen = list(_without_overlap(piece.traits, shared))
+            else:
+                common = (trait for trait in piece.traits if trait in shared)
+                chosen = [min(common, key=lambda trait: len(self._holders[trait]))]
+            for trait in chosen:
+                if trait not in counted:
+                    counted.add(trait)
+                    found[piece.place].append(match(piece, trait))
+        for place, candidates in histories.items():
+            # Later statements inherit a rare history, so only one counts, in place of its form.
+            rarest = min(reversed(candidates), key=lambda one: one.others)
+            own = [one for one in found[place] if one.piece is rarest.piece]
+            if rarest.trait not in counted and all(rarest.others < one.others for one in own):
+                counted.add(rarest.trait)
+                found[place] = [rarest, *(one for one in found[place] if one not in own)]
+        return {place: sorted(some, key=lambda m: m.others) for place, some in found.items()}
+
+    def _explained(
+        self, matches: dict[str, list[Match]], members: set[int]
+    ) -> dict[str, list[Match]]:
+        """Lower the weight of a trait that goes with a rarer one throughout the class."""
+        explainers: list[frozenset[int]] = []
+        lowered = defaultdict(list)
+        for one in sorted(chain.from_iterable(matches.values()), key=lambda one: one.others):
+            others = self._holders[one.trait] - members
+            shares = ((len(others & some) - self._circle) / len(some) for some in explainers)
+            weight = min([one.weight, *(-math.log(share) for share in shares if share > 0)])
+            lowered[one.piece.place].append(one._replace(weight=weight))
+            if len(others) > self._circle and len(explainers) < _EXPLAINERS:
+                explainers.append(others)
+        return lowered
+
+
+def _content(paper: Paper, provided: frozenset[int]) -> dict[str, tuple[int, ...]]:
+    """By place: its statements' forms, or its phrases if it has no code."""
+    found: dict[str, defaultdict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for piece in paper.pieces:
+        found[piece.kind][piece.place].update(piece.traits)
+    return {place: (*some - provided,) for place, some in (found["words"] | found["code"]).items()}
+
+
+def _weight(matches: list[Match], agreement: float | None) -> float:
+    """One answer's. Chance gives two students a rare line; a copy has the common lines too."""
+    factor = 1 if agreement is None else agreement**STRICTNESS
+    weights = [m.weight * (factor if m.piece.kind == "code" else 1) for m in matches]
+    return FURTHER * sum(weights) + (1 - FURTHER) * max(weights, default=0.0)
+
+
+def _without_overlap(phrases: tuple[int, ...], shared: Set[int]) -> Iterator[int]:
+    free_from = 0
+    for at, phrase in enumerate(phrases):
+        if at >= free_from and phrase in shared:
+            free_from = at + PHRASE
+            yield phrase
