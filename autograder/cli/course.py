@@ -6,7 +6,14 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.options import AssignmentArgument, AssignmentsArgument, CourseOption, say, warn
+from autograder.cli.options import (
+    AssignmentArgument,
+    AssignmentsArgument,
+    CourseOption,
+    open_course,
+    say,
+    warn,
+)
 from autograder.course import Course
 from autograder.errors import CourseError
 
@@ -59,7 +66,7 @@ def release(
     from autograder.publishing import release as releasing
     from autograder.publishing.kit import write_kit
 
-    opened = Course.open(course)
+    opened = open_course(course, kit)
     names = [assignment] if assignment else opened.assignments
     with locked(opened):
         for name in names:

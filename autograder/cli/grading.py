@@ -11,7 +11,7 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from autograder.cli.options import AssignmentArgument, CourseOption, say, warn
+from autograder.cli.options import AssignmentArgument, CourseOption, open_course, say, warn
 from autograder.course import Course
 from autograder.errors import CourseError
 
@@ -79,14 +79,15 @@ def grade(
 ) -> None:
     """Take submissions in, grade them, record the grades and write feedback."""
     from autograder.gradebook.attempts import submissions
+    from autograder.gradebook.grades import some_of
     from autograder.gradebook.private import locked, spare_copy
     from autograder.lms.collecting import collect
     from autograder.marking.pool import usable_cores
     from autograder.workflows.grade import grade_class
-    from autograder.workflows.plan import prepare
+    from autograder.workflows.plan import prepare, removed_work
     from autograder.workflows.preview import preview
 
-    opened = Course.open(course)
+    opened = open_course(course)
     with locked(opened):
         setup, loaded = prepare(opened, assignment, unconfined=unconfined)
         if unconfined:
@@ -97,6 +98,7 @@ def grade(
                 say(message)
             if not (found := submissions(store, assignment)):
                 raise CourseError(f"Nothing is handed in for {assignment}. Give a download's path.")
+            found += removed_work(loaded, found)
             if dry_run:
                 moves = preview(setup, loaded, found, jobs or usable_cores(), _progress, force)
                 for move in moves:
@@ -114,6 +116,12 @@ def grade(
                 raise
     for doubt in summary.doubts:
         warn(f"Flagged for a second look: {doubt}.")
+    for student in summary.lapsed:
+        warn(f"{student} has other work now, so your settlement no longer holds.")
+    if summary.moved:
+        say(f"Of the marks on record, {len(summary.moved)} changed: {some_of(summary.moved)}.")
+    if summary.backup:
+        say(f"The gradebook as it was before is {summary.backup}")
     say(f"{summary.graded_now} worked on now, {summary.unchanged} unchanged.")
     _sum_up(opened, assignment, {one.student for one in found})
 
@@ -139,11 +147,11 @@ def settle(
         raise CourseError("Give --file or --mark, not both.")
     if accept and (file is not None or mark is not None):
         raise CourseError("Give --accept without --file or --mark.")
-    opened = Course.open(course)
+    opened = open_course(course)
     with locked(opened):
         setup, loaded = prepare(opened, assignment, unconfined=unconfined or mark is not None)
         submission = settling.settle(loaded, student, file, mark, accept)
-        grade_class(setup, loaded, [submission], 1)
+        grade_class(setup, loaded, [submission], 1, backs_up=False)  # it can be undone
     _sum_up(opened, assignment, {submission.student})
 
 

@@ -8,8 +8,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.options import AssignmentArgument, CourseOption, say, warn
-from autograder.course import Course
+from autograder.cli.options import AssignmentArgument, CourseOption, open_course, say, warn
 from autograder.errors import CourseError
 from autograder.files import write_whole
 
@@ -54,8 +53,7 @@ def export(
     from autograder.reports.exports import export_grades
     from autograder.reports.feedback_folder import refresh_feedback
 
-    _refuse_overwriting(roster, output, feedback)
-    grades = read_grades(Course.open(course), assignment, roster)
+    grades = read_grades(open_course(course, output, feedback, roster=roster), assignment, roster)
     refresh_feedback(grades.assignment.course, assignment)
     text, warnings = export_grades(grades, format, column)
     if feedback:
@@ -91,9 +89,9 @@ def totals(
     """Write each student's marks over all assignments, and their total."""
     from autograder.reports.totals import export_totals, read_term, read_weights
 
-    _refuse_overwriting(roster, output, feedback)
+    opened = open_course(course, output, feedback, roster=roster)
     weights = read_weights(weight or [])
-    term = read_term(Course.open(course), assignments or [], weights, drop_lowest, roster)
+    term = read_term(opened, assignments or [], weights, drop_lowest, roster)
     text, warnings = export_totals(term, format, column)
     if feedback:
         from autograder.reports.packs import term_pack
@@ -124,8 +122,7 @@ def report(
     from autograder.reports.class_report import render_report
     from autograder.reports.feedback_folder import refresh_feedback
 
-    _refuse_overwriting(roster, output)
-    grades = read_grades(Course.open(course), assignment, roster)
+    grades = read_grades(open_course(course, output, roster=roster), assignment, roster)
     refresh_feedback(grades.assignment.course, assignment)
     path = output or grades.assignment.course.root / "reports" / f"{assignment}.html"
     write_whole(path, render_report(grades, path))
@@ -159,7 +156,7 @@ def due(
     from autograder.gradebook.private import locked
     from autograder.reports.feedback_folder import refresh_feedback
 
-    opened = Course.open(course)
+    opened = open_course(course)
     opened.solutions(assignment)
     changes_terms = any(term is not None for term in (zone, grace, per_day, cap))
     if remove and (when or changes_terms):
@@ -201,7 +198,7 @@ def gradescope(
     from autograder.gradebook.private import locked
     from autograder.gradescope.bundle import bundle
 
-    opened = Course.open(course)
+    opened = open_course(course, output)
     loaded = load_assignment(opened, assignment)
     path = output or opened.root / "reports" / f"{assignment}-gradescope.zip"
     with locked(opened):
@@ -213,12 +210,6 @@ def gradescope(
         say(f"Enable manual grading for the written answers, which are worth {written:g} more.")
     if not book_url(opened):
         warn("For feedback to link to the book, set html.baseurl in _config.yml.")
-
-
-def _refuse_overwriting(*files: Path | None) -> None:
-    paths = [file.resolve() for file in files if file]
-    if len(set(paths)) < len(paths):
-        raise CourseError("The roster and each output must be different files.")
 
 
 COMMANDS = [export, totals, report, due, gradescope]

@@ -6,6 +6,9 @@ from typing import Annotated
 
 import typer
 
+from autograder.course import Course
+from autograder.outputs import refuse_overwriting
+
 CourseOption = Annotated[
     Path, typer.Option("--course", metavar="DIR", help="The course folder.", show_default=False)
 ]
@@ -13,6 +16,17 @@ AssignmentArgument = Annotated[str, typer.Argument(metavar="A", help="The assign
 AssignmentsArgument = Annotated[
     str | None, typer.Argument(metavar="[A]", help="One assignment. Default: all.")
 ]
+
+
+def open_course(folder: Path, *outputs: Path | None, roster: Path | None = None) -> Course:
+    """For a command that uses the records: warn of lost ones, and refuse to write over any."""
+    from autograder.gradebook.losses import losses
+
+    course = Course.open(folder)
+    refuse_overwriting(course, *outputs, roster=roster)
+    for loss in losses(course):
+        warn(loss)
+    return course
 
 
 def say(text: str) -> None:

@@ -14,7 +14,7 @@ from autograder.classlist.enrolment import Enrolment
 from autograder.classlist.model import ClassList, Student
 from autograder.classlist.submissions import Submission, everyone
 from autograder.course import Course
-from autograder.files import digest, file_digest, write_whole
+from autograder.files import write_whole
 from autograder.gradebook.inherited import exchange_zone, registered_students
 from autograder.gradebook.private import private_folder, read_state, write_state
 
@@ -88,16 +88,3 @@ def read_enrolment(course: Course, assignment: str) -> Enrolment:
 def submissions(course: Course, assignment: str) -> list[Submission]:
     """Each piece of work once, and those on the roster who have none."""
     return [one for one in everyone(read_enrolment(course, assignment)) if not one.shares]
-
-
-def work_digest(folder: Path | None, problem: str | None = None) -> str:
-    """A digest of the names and bytes of the files under `folder`, and of why they were refused."""
-    files = []
-    for path in sorted(folder.rglob("*")) if folder else ():
-        if folder and path.is_file() and not path.is_symlink():
-            try:
-                content = file_digest(path)
-            except PermissionError:  # reading the submission will say so
-                content = b""
-            files.append((path.relative_to(folder).as_posix(), content))
-    return digest(files, problem)

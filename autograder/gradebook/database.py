@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 
 from autograder.course import Course
 from autograder.errors import CourseError
+from autograder.gradebook.backups import back_up
 
 FORMAT = 1
 _WAIT_SECONDS = 60  # for formgrader to finish a write
@@ -38,6 +39,15 @@ CREATE TABLE autograder_settlement (
     PRIMARY KEY (assignment, student));
 COMMIT;
 """
+# Release 1.0 had none of these, and can still read a gradebook that has them.
+_LATER_TABLES = """
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS autograder_seed (seed TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS autograder_work (
+    assignment TEXT NOT NULL, student TEXT NOT NULL, content TEXT NOT NULL, name TEXT NOT NULL,
+    PRIMARY KEY (assignment, student, content));
+COMMIT;
+"""
 
 
 @contextmanager
@@ -59,24 +69,47 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
+def has_table(database: sqlite3.Connection, name: str) -> bool:
+    return bool(database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (name,)).fetchone())
+
+
+def copy_of_seed(course: Course) -> str | None:
+    """The seed with which the class was last graded, if the gradebook has it."""
+    with connect(course) as database:
+        if not has_table(database, "autograder_seed"):
+            return None
+        (seed,) = database.execute("SELECT seed FROM autograder_seed").fetchone() or (None,)
+    return seed
+
+
 def _open(course: Course, write: bool) -> sqlite3.Connection:
     if write or course.gradebook.exists():
         database = sqlite3.connect(course.gradebook, _WAIT_SECONDS, isolation_level=None)
-        if database.execute(
-            "SELECT 1 FROM sqlite_master WHERE name = 'autograder_format'"
-        ).fetchone():
+        if is_ours := has_table(database, "autograder_format"):
             (version,) = database.execute("SELECT version FROM autograder_format").fetchone()
-            if version <= FORMAT:
-                return database
-            database.close()
-            raise CourseError(
-                f"{course.gradebook} has format {version}, and this autograder reads up to "
-                f"{FORMAT}. Upgrade the autograder."
-            )
-        if write:
-            database.executescript(_TABLES)
+            if version > FORMAT:
+                database.close()
+                raise CourseError(
+                    f"{course.gradebook} has format {version}, and this autograder reads up to "
+                    f"{FORMAT}. Upgrade the autograder."
+                )
+        if write and not has_table(database, "autograder_work"):
+            _migrate(course, database, is_ours)
+        if write or is_ours:
             return database
         database.close()
     database = sqlite3.connect(":memory:", isolation_level=None)
     database.executescript(_TABLES)
     return database
+
+
+def _migrate(course: Course, database: sqlite3.Connection, is_ours: bool) -> None:
+    """Add our tables to a gradebook that is new, or was made by nbgrader or by release 1.0."""
+    if (
+        has_table(database, "assignment")
+        and database.execute("SELECT 1 FROM assignment").fetchone()
+    ):
+        back_up(course, database, "upgrading")
+    if not is_ours:
+        database.executescript(_TABLES)
+    database.executescript(_LATER_TABLES)

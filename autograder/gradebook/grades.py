@@ -12,7 +12,7 @@ from autograder.classlist.roster import Roster, read_roster
 from autograder.classlist.submissions import Submission, drafts, everyone, not_on_the_roster
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.gradebook.attempts import read_enrolment, work_digest
+from autograder.gradebook.attempts import read_enrolment
 from autograder.gradebook.deadlines import (
     Deadline,
     Lateness,
@@ -154,7 +154,7 @@ def _results(
     waiting = f"Taken in but not graded yet. Run 'autograder grade {records.assignment.name}'."
     results, max_score = {}, records.assignment.max_score
     for one in people:
-        if graded_work.get(one.student) == work_digest(one.folder, one.problem):
+        if graded_work.get(one.student) == records.works.identify(one).name:
             results[one.student] = recorded[one.student]
         elif one.receipt:
             results[one.student] = Result(one.student, "needs_review", max_score, (waiting,))

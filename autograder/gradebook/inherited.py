@@ -40,6 +40,11 @@ def due_dates(course: Course, assignment: str) -> tuple[datetime, dict[str, date
     }
 
 
+def has_submissions(course: Course) -> bool:
+    """Whether anything has been graded into this gradebook, by nbgrader or by us."""
+    return bool(_rows(course, "SELECT 1 FROM submitted_assignment LIMIT 1"))
+
+
 def exchange_zone(course: Course) -> str:
     """The zone in which nbgrader's exchange writes timestamp.txt."""
     try:

@@ -13,6 +13,7 @@ import msgspec
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import write_whole
+from autograder.gradebook.database import copy_of_seed
 
 FORMAT = 1
 State = TypeVar("State")
@@ -26,18 +27,26 @@ def private_folder(course: Course) -> Path:
     return course.root / ".autograder"
 
 
+def seed_path(course: Course) -> Path:
+    return private_folder(course) / "seed"
+
+
 def private_seed(course: Course, *, create: bool = True) -> int:
-    """The seed of the graded inputs. A missing one is drawn and kept, or without `create` is 0."""
-    path = private_folder(course) / "seed"
+    """The seed of the graded inputs. If it is lost, the gradebook's copy takes its place.
+
+    With neither, one is drawn and kept, or without `create` it is 0.
+    """
+    path = seed_path(course)
     if not path.exists():
+        copy = copy_of_seed(course)
         if not create:
-            return 0
-        write_whole(path, str(secrets.randbits(63)))
+            return int(copy or 0)
+        write_whole(path, copy or str(secrets.randbits(63)))
     try:
         return int(path.read_text())
     except ValueError:
         raise CourseError(
-            f"{path} should hold one whole number. Restore it, or delete it to draw a new one."
+            f"{path} should hold one whole number. Restore it from a backup, or delete it."
         ) from None
 
 
@@ -104,7 +113,8 @@ def spare_copy(course: Course) -> Iterator[Course]:
             (private_folder(course), private_folder(spare)),
         ):
             if folder.is_dir():
-                shutil.copytree(folder, copy, symlinks=True)
+                ignore = shutil.ignore_patterns("backups") if folder.name[0] == "." else None
+                shutil.copytree(folder, copy, symlinks=True, ignore=ignore)
         yield spare
 
 

@@ -80,6 +80,8 @@ class Recorder:
             )
             for notebook in self._submitted_notebooks(result.student).values():
                 self._sql(query, (notebook,))
+            if result.status == "missing":  # nor its manual marks, which return if it does
+                self._move_marks(result.student, seen, marks, carry_over(marks, seen, {}))
 
         if self._records.automatic_result(result.student) != result:
             history = self._sql(

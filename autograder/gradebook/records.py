@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import msgspec
 
@@ -12,10 +13,12 @@ from autograder.assignment.loading import load_assignment
 from autograder.assignment.model import Assignment
 from autograder.course import Course
 from autograder.files import digest
-from autograder.gradebook.database import connect
+from autograder.gradebook.backups import back_up
+from autograder.gradebook.database import connect, has_table
 from autograder.gradebook.marks import MarkedAnswer, Marks, read_marks
 from autograder.gradebook.migration import first_release_stamp
 from autograder.gradebook.private import private_seed
+from autograder.gradebook.works import Works
 from autograder.results import Result
 
 _RESULTS = """
@@ -34,10 +37,10 @@ CREATE TABLE IF NOT EXISTS autograder_accepted (
 class State:
     """Digests of what a student's current result was made from."""
 
-    work: str  # the files handed in
+    work: str  # its name: see `Works`
     answers: str  # JSON: each answer as the marker sees it
     stamp: str  # the assignment's manifest and the seed
-    inputs: str  # the student's details and settlement; empty until the files are written too
+    inputs: str  # the files, the student's details and the settlement; empty until all is written
     scores: str  # the automatic scores in nbgrader's tables
 
     @property
@@ -64,7 +67,8 @@ class Records:
     def __init__(self, database: sqlite3.Connection, assignment: Assignment) -> None:
         self.database = database
         self.assignment = assignment
-        seed = private_seed(assignment.course, create=False)
+        self.works = Works(database, assignment.name)
+        self._seed = seed = private_seed(assignment.course, create=False)
         self.stamp = digest(assignment.manifest, seed)
         self._old_stamp = first_release_stamp(database, assignment, seed)
 
@@ -76,6 +80,17 @@ class Records:
         """Give today's stamp to the current results that an earlier release stamped."""
         query = "UPDATE autograder_current SET checks = ? WHERE assignment = ? AND checks = ?"
         self.database.execute(query, (self.stamp, self.assignment.name, self._old_stamp))
+
+    def keep_seed(self) -> None:
+        """Store a copy of the seed, in case its file is lost."""
+        if self.database.execute("SELECT * FROM autograder_seed").fetchall() != [
+            (f"{self._seed}",)
+        ]:
+            self.database.execute("DELETE FROM autograder_seed")
+            self.database.execute("INSERT INTO autograder_seed VALUES (?)", (f"{self._seed}",))
+
+    def back_up(self) -> Path:
+        return back_up(self.assignment.course, self.database, f"regrading-{self.assignment.name}")
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -143,8 +158,7 @@ class Records:
             self.database.execute(query, key)
 
     def _accepted(self) -> set[tuple[str, str]]:
-        exists = "SELECT 1 FROM sqlite_master WHERE name = 'autograder_accepted'"
-        if not self.database.execute(exists).fetchone():
+        if not has_table(self.database, "autograder_accepted"):
             return set()
         query = "SELECT student, work FROM autograder_accepted WHERE assignment = ?"
         return set(self.database.execute(query, (self.assignment.name,)))

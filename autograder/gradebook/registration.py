@@ -138,7 +138,7 @@ def _generated(assignment: Assignment) -> dict[str, Notebook]:
 
 
 def _create_gradebook(course: Course) -> None:
-    if course.gradebook.exists():
+    if course.gradebook.exists() and course.gradebook.stat().st_size:
         return
     from nbgrader.api import Gradebook
 

@@ -106,7 +106,8 @@ def _target(archive: ZipFile, link: ZipInfo) -> str:
     return posixpath.join(posixpath.dirname(link.filename), target)
 
 
-_CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "venv", "timestamp.txt"}
+TIMESTAMP = "timestamp.txt"
+_CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini", "__pycache__", "site-packages", "venv"}
 _CHECKPOINTS = ".ipynb_checkpoints"
 _WORK_SUFFIXES = {".ipynb", ".py", ".json", ".txt", "", *MARKDOWN_SUFFIXES}
 
@@ -140,8 +141,10 @@ def within(limit: int, file: File) -> File:
     return file
 
 
-def _is_clutter(part: str) -> bool:
-    return part in _CLUTTER or (part.startswith(".") and part != _CHECKPOINTS)
+def is_clutter(part: str) -> bool:
+    """Whether a file or folder of this name was made by a program, and is never read."""
+    is_hidden = part.startswith((".", "~$")) and part != _CHECKPOINTS
+    return is_hidden or part in _CLUTTER or part == TIMESTAMP
 
 
 def _on_disk(path: Path, name: str) -> File:
@@ -162,7 +165,7 @@ def _in_folder(root: Path, allowance: Allowance) -> Iterator[File]:
     while folders:
         for path in folders.pop().iterdir():
             allowance.spend(root.name, 1)
-            if _is_clutter(path.name):
+            if is_clutter(path.name):
                 continue
             name = path.relative_to(root).as_posix()
             if path.is_symlink():
@@ -186,5 +189,5 @@ def _unpacked(files: Iterable[File], allowance: Allowance, depth: int) -> Iterat
             raise past_limit(file.name, limit, HAND_IN_THE_NOTEBOOK)
         inside = files_in_zip(file.name, within(limits.ARCHIVE_BYTES, file).read(), allowance)
         start = len(file.name) + 1
-        kept = (f for f in inside if not any(map(_is_clutter, f.name[start:].split("/"))))
+        kept = (f for f in inside if not any(map(is_clutter, f.name[start:].split("/"))))
         yield from _unpacked(kept, allowance, depth + 1)

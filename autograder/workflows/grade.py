@@ -7,6 +7,7 @@ run is cut short, the next one takes up those who are not finished.
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 from autograder.assignment.model import Assignment
@@ -31,6 +32,9 @@ class Summary:
     graded_now: int
     unchanged: int
     doubts: list[str]  # about manual marks
+    moved: list[str]  # such as "ada (6 -> 8)"
+    lapsed: list[str]  # the students whose settlement no longer holds
+    backup: Path | None
 
 
 def grade_class(
@@ -40,9 +44,14 @@ def grade_class(
     workers: int,
     progress: Progress = lambda results, total: results,
     force: bool = False,
+    *,
+    backs_up: bool = True,
 ) -> Summary:
     """Grade and record those whose result is out of date. The caller holds the course's lock."""
+    backup = None
     if not is_registered(assignment):
+        with open_records(assignment) as records:
+            backup = records.back_up() if records.result_ids() else None
         register(assignment)
     with open_records(assignment, write=True) as records:
         writer = _Writer(records)
@@ -50,12 +59,19 @@ def grade_class(
         rest: list[Planned] = []
         for planned in make_plan(records, submissions, force):
             (due if planned.due or writer.is_damaged(planned) else rest).append(planned)
+        if backs_up and not backup and any(planned.before for planned in due):
+            backup = records.back_up()
+        with records.transaction():
+            records.keep_seed()
+            for planned in due + rest:
+                records.works.remember(planned.submission.student, planned.work)
         if due:
             graded = progress(grade_planned(setup, assignment, due, workers), len(due))
             for group in _in_groups(graded):
                 writer.store(group)
         writer.feedback.write(writer.feedback.out_of_date())
-    return Summary(len(due), len(rest), sorted(writer.doubts))
+    lapsed = [planned.submission.student for planned in due if planned.lapses]
+    return Summary(len(due), len(rest), sorted(writer.doubts), sorted(writer.moved), lapsed, backup)
 
 
 class _Writer:
@@ -65,6 +81,7 @@ class _Writer:
         self._recorder = Recorder(records)
         self.feedback = FeedbackFolder(records)
         self.doubts: list[str] = []
+        self.moved: list[str] = []
 
     def is_damaged(self, planned: Planned) -> bool:
         """Whether a file is lost, or something else has written over the scores."""
@@ -84,9 +101,12 @@ class _Writer:
         with self._records.transaction():
             for planned, graded in group:
                 one = planned.submission
+                was = planned.before and self._standing(one.student)
                 doubts = self._recorder.record(
-                    graded.result, graded.answers, one, planned.work, planned.before
+                    graded.result, graded.answers, one, planned.work.name, planned.before
                 )
+                if was and was != "missing" and was != (now := self._standing(one.student)):
+                    self.moved.append(f"{one.student} ({was} -> {now})")
                 self.doubts += [f"{one.student}, {doubt}" for doubt in doubts]
         finished = []
         for planned, graded in group:
@@ -102,6 +122,12 @@ class _Writer:
         with self._records.transaction():
             for student, inputs in finished:
                 self._recorder.finish(student, inputs)
+
+    def _standing(self, student: str) -> str | None:
+        if not (result := self._records.automatic_result(student)):
+            return None
+        score = self._records.marks(student)[student].applied_to(result).score
+        return result.status.replace("_", " ") if score is None else f"{score:g}"
 
 
 def _in_groups(items: Iterable[T]) -> Iterator[list[T]]:

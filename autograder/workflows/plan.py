@@ -11,11 +11,11 @@ from autograder.classlist.submissions import Submission
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import digest
-from autograder.gradebook.attempts import work_digest
 from autograder.gradebook.migration import is_first_release_inputs
 from autograder.gradebook.private import private_seed
-from autograder.gradebook.records import Records, Settlement, State
+from autograder.gradebook.records import Records, Settlement, State, open_records
 from autograder.gradebook.registration import full_sources
+from autograder.gradebook.works import WorkId
 from autograder.marking.grader import Graded, Job, needing_review
 from autograder.marking.pool import GraderSetup, grade_all
 from autograder.notebook import Role
@@ -29,11 +29,12 @@ class Planned:
     """A submission, beside what is recorded for its student."""
 
     submission: Submission
-    work: str  # as in `State`
+    work: WorkId
     inputs: str
     before: State | None
     settlement: Settlement | None
     due: bool  # the recorded result is missing or out of date
+    lapses: bool  # the recorded result was settled, and this is other work
 
 
 def prepare(course: Course, name: str, *, unconfined: bool) -> tuple[GraderSetup, Assignment]:
@@ -86,22 +87,34 @@ def unconfined_warning(course: Course) -> str:
     return reason and f"NOT CONFINED: the code in a submission can do whatever you can ({reason})."
 
 
+def removed_work(assignment: Assignment, present: Sequence[Submission]) -> list[Submission]:
+    """An empty submission for each student who has a result on record, and no work any more."""
+    with open_records(assignment) as records:
+        gone = sorted(records.result_ids().keys() - {one.student for one in present})
+        results = filter(None, map(records.automatic_result, gone))
+        return [Submission(result.student) for result in results if result.status != "missing"]
+
+
 def make_plan(records: Records, submissions: Sequence[Submission], force: bool) -> list[Planned]:
     states, settlements = records.states(), records.settlements()
     plan = []
     for one in submissions:
-        work, before = work_digest(one.folder, one.problem), states.get(one.student)
+        work, before = records.works.identify(one), states.get(one.student)
         settlement = settlements.get(one.student)
-        if settlement and settlement.work != work:
+        lapses = False
+        if settlement and settlement.work != work.name:
+            is_decision = settlement != Settlement(settlement.work, None, None)
+            lapses = is_decision and before is not None and before.work == settlement.work
             settlement = None
-        inputs = f"{work}:{digest(settlement, one.notes, one.name, one.email, one.submitted_at)}"
+        details = digest(settlement, one.notes, one.name, one.email, one.submitted_at)
+        inputs = f"{work.files}:{details}"
         unchanged = (
             before
             and records.is_current(before)
-            and before.work == work
+            and before.work == work.name
             and (before.inputs == inputs or is_first_release_inputs(before.inputs))
         )
-        plan.append(Planned(one, work, inputs, before, settlement, force or not unchanged))
+        plan.append(Planned(one, work, inputs, before, settlement, force or not unchanged, lapses))
     return plan
 
 

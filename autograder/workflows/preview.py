@@ -45,9 +45,8 @@ def _move(planned: Planned, old: Result | None, graded: Graded, marks: Marks) ->
     new = graded.result
     if old is None or planned.before is None:
         return Move(new.student, "not graded", _standing(new), ())
-    carried = carry_over(
-        marks, planned.before.marked_answers, marked_answers(new, graded.answers, planned.work)
-    )
+    now_seen = marked_answers(new, graded.answers, planned.work.name)
+    carried = carry_over(marks, planned.before.marked_answers, now_seen)
     old, new = marks.applied_to(old), Marks(carried.standing).applied_to(new)
     reasons = [
         f"{name}: {was.score:g} -> {now.score:g} ({_cause(was, now)})"
@@ -64,6 +63,8 @@ def _move(planned: Planned, old: Result | None, graded: Graded, marks: Marks) ->
         reasons += [f"{id}: {doubt}" for id, doubt in carried.doubts.items()]
     else:
         reasons += new.notes[:1] if old.status != new.status else ()
+    if planned.lapses:
+        reasons.append("this is other work, so your settlement no longer holds")
     if not reasons and _standing(old) == _standing(new):
         return None
     return Move(new.student, _standing(old), _standing(new), tuple(reasons))

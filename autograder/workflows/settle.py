@@ -5,7 +5,7 @@ from dataclasses import replace
 from autograder.assignment.model import Assignment
 from autograder.classlist.submissions import Submission
 from autograder.errors import CourseError, NeedsReview
-from autograder.gradebook.attempts import read_enrolment, submissions, work_digest
+from autograder.gradebook.attempts import read_enrolment, submissions
 from autograder.gradebook.records import Records, Settlement, open_records
 from autograder.submission.finding import files_at
 from autograder.submission.reading import read_works
@@ -31,8 +31,8 @@ def settle(
             read_works(files_at(found.folder), assignment.graded_masters, file)
         except NeedsReview as reason:
             raise CourseError(str(reason)) from None
-    settlement = Settlement(work_digest(found.folder, found.problem), file, mark)
     with open_records(assignment, write=True) as records:
+        settlement = Settlement(records.works.identify(found).name, file, mark)
         records.settle(student, _accepting(records, student, settlement) if accept else settlement)
     return found
 

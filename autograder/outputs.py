@@ -1,0 +1,55 @@
+"""Keeping what a command writes off the course's own files."""
+
+import os
+from pathlib import Path
+
+from autograder.course import Course
+from autograder.errors import CourseError
+
+_SETTINGS = {"_config.yml", ".gitignore", "constraints.txt", "license", "pyproject.toml"}
+_NEVER_AN_OUTPUT = {".db", ".ipynb", ".py", ".md"}
+
+
+def refuse_overwriting(course: Course, *outputs: Path | None, roster: Path | None = None) -> None:
+    """Raise CourseError if an output would replace the roster, another output or the course's."""
+    paths = [os.path.realpath(path) for path in (roster, *outputs) if path]
+    if len(set(paths)) < len(paths):
+        raise CourseError("The roster and each output must be different files.")
+    for output in filter(None, outputs):
+        if what := _what_is_at(course, Path(os.path.realpath(output))):
+            raise CourseError(f"{output} is {what}. Nothing was written: choose another path.")
+
+
+def _what_is_at(course: Course, path: Path) -> str | None:
+    gradebook = course.gradebook.resolve()
+    journals = {gradebook.name.lower() + end for end in ("", "-journal", "-wal", "-shm")}
+    if _depth(path, gradebook.parent) == 1 and path.name.lower() in journals:
+        return "the course's gradebook"
+    # Even a new file does harm in these: it would be released, or pass for a student's work.
+    for folder, least_depth in (
+        (course.source_root, 2),
+        (course.submitted_root, 2),
+        *((course.root / name, 1) for name in ("attempts", ".autograder", ".git", ".github")),
+    ):
+        if _depth(path, folder) >= least_depth:
+            return f"inside the course's folder {folder.name}"
+    if not path.exists():
+        return None
+    if path.is_dir():
+        return "a folder"
+    made = course.release_root, course.autograded_root, course.feedback_root
+    is_made = any(_depth(path, folder) > 1 for folder in made)
+    is_setting = _depth(path, course.root) == 1 and path.name.lower() in _SETTINGS
+    is_source = _depth(path, course.root) > 0 and path.suffix.lower() in _NEVER_AN_OUTPUT
+    is_own = is_made or is_setting or is_source or _depth(path, course.root / "book")
+    # A kit may be kept beside the release or in the book, and made again there.
+    return "one of the course's own files" if is_own and path.suffix != ".zip" else None
+
+
+def _depth(path: Path, folder: Path) -> int:
+    """1 for what is in the folder, 2 for what is one folder further down, 0 for what is outside."""
+    for depth, parent in enumerate(path.parents, 1):
+        # Some file systems ignore letter case, which only `samefile` knows.
+        if parent == folder or (parent.exists() and folder.exists() and parent.samefile(folder)):
+            return depth
+    return 0
