@@ -105,10 +105,8 @@ def _open(course: Course, write: bool) -> sqlite3.Connection:
 
 def _migrate(course: Course, database: sqlite3.Connection, is_ours: bool) -> None:
     """Add our tables to a gradebook that is new, or was made by nbgrader or by release 1.0."""
-    if (
-        has_table(database, "assignment")
-        and database.execute("SELECT 1 FROM assignment").fetchone()
-    ):
+    is_nbgraders = has_table(database, "assignment")
+    if is_nbgraders and database.execute("SELECT 1 FROM assignment").fetchone():
         back_up(course, database, "upgrading")
     if not is_ours:
         database.executescript(_TABLES)

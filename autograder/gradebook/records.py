@@ -83,11 +83,10 @@ class Records:
 
     def keep_seed(self) -> None:
         """Store a copy of the seed, in case its file is lost."""
-        if self.database.execute("SELECT * FROM autograder_seed").fetchall() != [
-            (f"{self._seed}",)
-        ]:
+        row = (str(self._seed),)
+        if self.database.execute("SELECT seed FROM autograder_seed").fetchone() != row:
             self.database.execute("DELETE FROM autograder_seed")
-            self.database.execute("INSERT INTO autograder_seed VALUES (?)", (f"{self._seed}",))
+            self.database.execute("INSERT INTO autograder_seed VALUES (?)", row)
 
     def back_up(self) -> Path:
         return back_up(self.assignment.course, self.database, f"regrading-{self.assignment.name}")

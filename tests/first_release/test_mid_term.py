@@ -9,8 +9,10 @@ import io
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import nbformat
@@ -161,6 +163,20 @@ def test_a_mark_that_was_set_aside_returns_with_its_answer(term):
     term.assert_exports("sums", "sums-again.json")
     restored = term.in_formgrader("sums")["sample-resubmitted"]
     assert (restored["marks"], restored["comments"]) == ({"why": (2, None)}, {"why": "Well put."})
+
+
+def test_the_gradebook_is_backed_up_and_stray_files_undo_nothing(term):
+    def contents(path):
+        with closing(sqlite3.connect(path)) as database:
+            return list(database.iterdump())
+
+    before = contents(term.course / "gradebook.db")
+    for folder in term.course.glob("submitted/*/sums"):
+        (folder / ".DS_Store").write_text("view")
+    assert "\n0 worked on now" in "\n" + term.run("grade", "sums", "--jobs", 1).stdout
+    term.assert_exports("sums")
+    (backup,) = term.course.glob(".autograder/backups/*-before-upgrading.db")
+    assert contents(backup) == before
 
 
 def test_a_settlement_still_lapses_with_other_work(term):
