@@ -12,7 +12,7 @@ from autograder.classlist.enrolment import Enrolment
 from autograder.classlist.people import words
 from autograder.classlist.submissions import Submission, everyone
 from autograder.errors import CourseError, NeedsReview
-from autograder.gradebook.attempts import read_enrolment, work_digest
+from autograder.gradebook.attempts import read_enrolment
 from autograder.gradebook.records import open_records
 from autograder.notebook import Cell, Role
 from autograder.reports.similar import traits
@@ -79,7 +79,7 @@ def read_papers(assignment: Assignment) -> Papers:
         states, settlements = records.states(), records.settlements()
         for one in handed_in:
             state, settled = states.get(one.student), settlements.get(one.student)
-            work = work_digest(one.folder, one.problem) if state or settled else None
+            work = records.works.identify(one).name if state or settled else None
             try:
                 pieces = release.read(
                     one, settled.file if settled and settled.work == work else None
@@ -196,7 +196,8 @@ class _Release:
 def _places(master: Master, with_notebook: bool) -> tuple[dict[str, str], dict[str, str]]:
     """What each answer is called, by its cell's id and by its functions. A locked cell's is ""."""
     prefix = f"{master.name}/" * with_notebook
-    by_cell, by_function = {}, {}
+    by_cell: dict[str, str] = {}
+    by_function: dict[str, str] = {}
     for cell in master.given.cells:
         if cell.role in (Role.ANSWER, Role.MANUAL):
             id = cell.grade_id or ""

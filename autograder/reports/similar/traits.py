@@ -59,7 +59,7 @@ def statements(code: str, known: Mapping[str, str]) -> list[Statement]:
     """`known` has the names that the release gave, each with what it stands for."""
     if (whole := _parsed(code, 0, known)) is not None:
         return whole
-    found = []
+    found: list[Statement] = []
     for block, before in top_level_blocks(magics.cell_body(code).source):
         parsed = _parsed(magics.without_magics(block), before, known)
         found += _by_tokens(block, before) if parsed is None else parsed
