@@ -33,6 +33,7 @@ parts:
       - file: assignments/knn
       - file: assignments/metrics
       - file: assignments/multiclass
+      - file: assignments/evidence
   - caption: Reference
     chapters:
       - file: glossary

@@ -106,11 +106,19 @@ def _id(step: Step) -> str:
 def _to_run(steps: list[Step], master: Master, answers: dict[str, list[Cell]]) -> list[Step]:
     """The code up to the last cell that is graded, without experiments and exercises' tests."""
     skipped = {exercise.cell for exercise in master.exercises.values()}
+    # Such a task needs what the grader lacks, such as a data set: a marker gets the saved outputs.
+    unrun = {
+        cell
+        for task in master.given.cells
+        if task.role is Role.TASK and "experiment" in task.tags
+        for cell in answers.get(task.grade_id or "", ())
+    }
     code = [
         step
         for step in steps
         if step.cell.kind == "code"
         and _id(step) not in skipped
+        and step.cell not in unrun
         and not (master.exercises and "experiment" in (step.given or step.cell).tags)
     ]
     for_tasks = {cell for id in master.manual for cell in answers.get(id, ())}

@@ -34,19 +34,20 @@ def references(assignment) -> dict:
             for statement in ast.parse(source_of(cell)).body:
                 if isinstance(statement, ast.Import | ast.ImportFrom):
                     exec(ast.unparse(statement), namespace)
-        elif cell["cell_type"] == "code" and fields.get("solution"):
+        elif cell["cell_type"] == "code" and fields.get("solution") and not fields["grade"]:
             exec(source_of(cell), namespace)
     return namespace
 
 
-def execute(assignment, tmp_path, data: bool) -> str:
+def execute(assignment, tmp_path, data: bool, then: str = "") -> str:
     """All that the completed notebook prints or shows as text, run beside the released files.
 
     With `data` it reads the folder in COURSEKIT_DATA; without, an empty one. An error in any cell
-    is raised, and so is an experiment that stops or waits.
+    is raised, and so is an experiment that stops or waits. `then` is the code of one more cell.
     """
     folder = shutil.copytree(COURSE.released(assignment), tmp_path / assignment)
     notebook = nbformat.read(COURSE.solutions(assignment) / f"{assignment}.ipynb", as_version=4)
+    notebook.cells.append(nbformat.v4.new_code_cell(then))
     for cell in notebook.cells:
         cell.source = cell.source.partition("### BEGIN HIDDEN TESTS")[0]
     environment = os.environ | {"COURSEKIT_OFFLINE": "1", "IPYTHONDIR": str(tmp_path / "ipython")}
@@ -72,8 +73,9 @@ def grading(assignment, folder):
     def grade(answer):
         script = folder / f"{assignment}.py"
         script.write_text(f"{setup}\n{answer}")
-        results = grader.grade(Job("student", script)).result.exercises.values()
-        [result] = [result for result in results if result.status != "not_attempted"]
+        results = grader.grade(Job("student", script)).result.exercises
+        exercises = (results[name] for name in master.main.exercises)
+        [result] = [result for result in exercises if result.status != "not_attempted"]
         return result
 
     with closing(Grader(master, 0, Options())) as grader:

@@ -11,24 +11,27 @@ from sklearn import metrics
 from tests.assignments.notebooks import cells_of, references
 
 ASSIGNMENTS = "knn", "metrics", "multiclass"
+AUTOMATIC_POINTS = dict.fromkeys(ASSIGNMENTS, 44) | {"evidence": 37}
 WARM_UPS = {
     *("split_folds", "binary_target", "predict_at_threshold"),
-    *("one_vs_rest_predict", "scaled_cv_accuracy", "multilabel_targets"),
+    *("one_vs_rest_predict", "scaled_cv_accuracy", "multilabel_targets", "brier_score"),
 }
 
 
 def graded(assignment):
     cells = cells_of(assignment)
     for above, cell in pairwise(cells):
-        if (fields := cell.metadata.get("nbgrader", {})).get("grade"):
+        fields = cell.metadata.get("nbgrader", {})
+        if fields.get("grade") or fields.get("task"):
             yield above, cell, fields
 
 
-@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+@pytest.mark.parametrize("assignment", AUTOMATIC_POINTS)
 def test_points_add_up_and_stand_only_in_the_metadata(assignment):
     parts = [fields for _, _, fields in graded(assignment)]
     assert sum(part.points for part in parts) == 50
-    assert sum(part.points for part in parts if not part.solution) == 44
+    automatic = [part for part in parts if not (part.solution or part.task)]
+    assert sum(part.points for part in automatic) == AUTOMATIC_POINTS[assignment]
     assert all(p.points <= 2 for p in parts if p.grade_id.removeprefix("test_") in WARM_UPS)
     prose = "\n".join(cell.source for cell in cells_of(assignment))
     assert not re.search(r"\d points?\b", prose)

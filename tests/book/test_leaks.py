@@ -17,6 +17,7 @@ WARM_UPS = {
     "one_vs_rest_predict",
     "scaled_cv_accuracy",
     "multilabel_targets",
+    "brier_score",
 }
 
 

@@ -21,7 +21,9 @@ SLIPS = {
     "knn": ("knn_get_best_k", "max(", "min("),
     "metrics": ("compute_f1", "return", "return 0.5 *"),
     "multiclass": ("error_rates", "return", "return 100 *"),
+    "evidence": ("brier_score", "return", "return 2 *"),
 }
+AUTOMATIC_POINTS = {"evidence": 34}  # `Samples` fills in function exercises, and so no `miss_rates`
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +63,9 @@ def test_right_blank_and_wrong_get_the_same_marks_by_both_routes(stock, name):
     with (course.root / "grades.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["assignment"] == name]
     scores = {row["student_id"]: float(row["score"]) for row in rows}
-    assert scores["blank"] == 0 < scores["wrong"] < scores["right"] == 44
+    assert (
+        scores["blank"] == 0 < scores["wrong"] < scores["right"] == AUTOMATIC_POINTS.get(name, 44)
+    )
 
     with (
         closing(

@@ -18,7 +18,7 @@ from coursekit.checking import notebook, session
 from samples.work import Samples
 from tests.assignments.notebooks import COURSE
 
-ASSIGNMENTS = "knn", "metrics", "multiclass"
+ASSIGNMENTS = "knn", "metrics", "multiclass", "evidence"
 DOUBT = "cannot vouch for the saved file"
 HELPER = "def cut(x, n):\n    return list(x.tensor_split(n))"
 HELPED = "def split_folds(x, num_folds):\n    return cut(x, num_folds)"
@@ -29,8 +29,9 @@ class Notebook:
 
     def __init__(self, assignment, **answers):
         self.shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
-        for path in COURSE.released(assignment).glob("*.json"):
-            shutil.copy(path, ".")
+        for path in COURSE.released(assignment).iterdir():
+            if path.suffix in (".json", ".csv"):
+                shutil.copy(path, ".")
         cells = Samples(COURSE, assignment).completed(**answers)["cells"]
         self.cells = {cell["id"]: cell for cell in cells if cell["cell_type"] == "code"}
 
@@ -96,7 +97,7 @@ def test_with_data_every_experiment_waits(assignment, body, made_up_data, made_u
     shown = work.run_all()
     assert shown["summary"].startswith("0 of ")
     waiting = [name for name, text in shown.items() if "This experiment waits for `" in text]
-    assert len(waiting) == {"knn": 6, "metrics": 4, "multiclass": 5}[assignment]
+    assert len(waiting) == {"knn": 6, "metrics": 4, "multiclass": 5, "evidence": 3}[assignment]
 
 
 def test_half_done_it_runs_what_it_can_and_names_what_is_missing(made_up_data):

@@ -14,7 +14,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from tests.assignments.notebooks import cells_of
+from tests.assignments.notebooks import COURSE, cells_of
 
 KIT = {"coursekit/__init__.py": "", "knn.checks.json": "{}", "knn.ipynb": "blank", "a.csv": "1"}
 UNPACKED = {"coursekit", "knn.checks.json", "a.csv"}
@@ -75,7 +75,7 @@ def uploads(monkeypatch):
 
 
 def test_every_notebook_begins_with_it_and_the_grader_skips_it():
-    assert start_cell("knn") == start_cell("metrics") == start_cell("multiclass")
+    assert all(start_cell(name) == start_cell("knn") for name in COURSE.assignments)
     assert "experiment" in start_cell().metadata.tags
 
 
