@@ -1,5 +1,6 @@
 """Answers to `evidence` that no entry of its catalogue spells out, graded in the sandbox."""
 
+import json
 from contextlib import closing
 
 import pytest
@@ -66,6 +67,7 @@ def test_the_marker_gets_a_fresh_plot_and_the_tasks_saved_output(tmp_path):
     with closing(Grader(samples.assignment, 0, Options())) as grader:
         graded = grader.grade(Job("sample", save(tmp_path, {"evidence.ipynb": work})))
     assert sum(result.score for result in graded.result.exercises.values()) == 37
-    shown = {"".join(cell["source"]): cell.get("outputs") for cell in COPY["cells"]}
+    copy = json.loads(graded.notebooks["evidence"])
+    shown = {"".join(cell["source"]): cell.get("outputs") for cell in copy["cells"]}
     assert shown["print(score(mnist))"][-1]["text"] == saved.text
     assert "image/png" in shown["plt.plot(cups['probability']);"][0]["data"]
