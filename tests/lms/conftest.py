@@ -7,7 +7,7 @@ from autograder.gradebook import grades
 from autograder.publishing.new_course import new_course
 from tests.lms.desk import Desk
 from tests.lms.face_value import Office, at_face_value
-from tests.lms.guide import add_the_fourth_assignment, answered, autograder
+from tests.lms.guide import add_baseline, answered, autograder
 from tests.lms.sample_class import SYSTEMS
 
 
@@ -25,15 +25,15 @@ def office(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def fourth(tmp_path_factory):
-    """A course with the guide's small assignment, and works that earn 8, 6 and no mark."""
+    """A course with a small assignment, and works that earn 8, 6 and no mark."""
     course = new_course(tmp_path_factory.mktemp("guide") / "course")
-    printed = add_the_fourth_assignment(course)
+    add_baseline(course)
     works = {
         "right": answered(course, "return max(map(labels.count, labels)) / len(labels)"),
         "wrong": answered(course, "return labels.count(1) / len(labels)"),
         "broken": "%PDF-1.7",
     }
-    return SimpleNamespace(course=course, printed=printed, works=works)
+    return SimpleNamespace(course=course, works=works)
 
 
 def desk_with(course, folder):

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ from typer.testing import CliRunner
 from autograder.cli import app
 
 GUIDE = Path(__file__).parents[2] / "book" / "instructors.md"
+BASELINE = Path(__file__).with_name("baseline")
 
 
 def autograder(course, *arguments):
@@ -31,25 +33,15 @@ def commands(text):
     return [shlex.split(line) for block in blocks for line in block.splitlines()]
 
 
-def add_the_fourth_assignment(course):
-    """Returns what the commands printed."""
-    text = section("Adding an assignment")
-    for name, content in re.findall(
-        r":caption: (\S+)\n\n(.*?)^:::$", text, re.DOTALL | re.MULTILINE
-    ):
-        (course.root / name).parent.mkdir(parents=True, exist_ok=True)
-        (course.root / name).write_text(content, encoding="utf-8")
-    printed = ""
-    for program, *arguments in commands(text):
-        if program == "python":
-            subprocess.run([sys.executable, *arguments], cwd=course.root, check=True)
-        else:
-            printed += autograder(course, *arguments).stdout
-    return printed
+def add_baseline(course):
+    """A small assignment of an instructor's own."""
+    subprocess.run([sys.executable, BASELINE / "make_master.py"], cwd=course.root, check=True)
+    shutil.copytree(BASELINE / "grading", course.solutions("baseline") / "grading")
+    autograder(course, "release", "baseline")
 
 
 def answered(course, line):
-    """The fourth assignment's notebook, as a student hands it in."""
+    """The notebook of `baseline`, as a student hands it in."""
     released = (course.released("baseline") / "baseline.ipynb").read_text(encoding="utf-8")
     notebook = released.replace("raise NotImplementedError()", json.dumps(line)[1:-1])
     return notebook.replace("YOUR ANSWER HERE", "It needs no learning.")

@@ -9,15 +9,18 @@ import sys
 import sysconfig
 import tempfile
 import zipfile
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
+from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.gradebook.private import private_seed
 from tests.lms.conftest import desk_with
 from tests.lms.guide import answered, autograder
+from tests.nbgrader_courses import courses
 from tests.sandbox.systems import lacking, need_namespaces
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
@@ -74,6 +77,12 @@ def python():
 
 @pytest.fixture
 def root(packed, python, tmp_path):
+    with set_up(packed, python, tmp_path) as root:
+        yield root
+
+
+@contextmanager
+def set_up(packed, python, tmp_path):
     """/autograder, once setup.sh has run. Other users cannot enter pytest's own folders."""
     programs = {
         "apt-get": LOG,
@@ -154,6 +163,18 @@ def test_a_mistake_is_named_and_linked(root, fourth):
     assert "You counted the label 1" in test["output"]
     assert f'href="{BOOK}five-detector.html#never-five-baseline"' in test["output"]
     assert "<b>mine.ipynb" in results["output"] and results["output_format"] == "text"
+
+
+def test_a_course_made_for_nbgrader_gets_the_marks_that_grade_gives(python, tmp_path):
+    folder, name = courses.statistics(tmp_path)
+    course, packed = Course.open(folder), tmp_path / "packed.zip"
+    work = course.submitted("sample-wrong", name)
+    autograder(course, "gradescope", name, "--output", packed)
+    with set_up(packed, python, tmp_path) as root:
+        shutil.copytree(work, root / "submission", dirs_exist_ok=True)
+        results, log = run(root, {})
+    assert [test["score"] for test in results["tests"]] == [0, 1, 1.5, 0], log
+    assert "secret" not in json.dumps(results)
 
 
 def test_a_right_answer_may_import_a_large_library(root, fourth):

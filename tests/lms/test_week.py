@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from tests.lms.guide import GUIDE, autograder, commands
+from tests.lms.guide import GUIDE, autograder, commands, section
 from tests.lms.sample_class import CLASS, SYSTEMS, table, write_zip
 
 # The class in order: 8 of 10, 6, 8 but two days late at 10% a day, 6, a PDF, and nothing.
@@ -54,11 +54,10 @@ def test_from_download_to_filled_sheet(teacher, fourth, system):
     assert sorted(one["status"] for one in results) == [*["graded"] * 4, "missing", "needs_review"]
 
 
-def test_the_guide_adds_a_fourth_assignment(fourth):
-    assert "baseline" in fourth.course.assignments
-    assert "baseline: 1 exercises, 2 mistakes" in fourth.printed
-    assert ": 0 problems" in fourth.printed
-    assert "labels.count" not in (fourth.course.released("baseline") / "baseline.ipynb").read_text()
+def test_the_guide_adds_an_assignment(teacher):
+    for _, *arguments in commands(section("Adding an assignment")):
+        printed = autograder(teacher.course, *arguments).stdout
+    assert printed.startswith("clean   lab/lab.ipynb")
 
 
 def test_the_guides_week(teacher, fourth, monkeypatch):
