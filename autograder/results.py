@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from coursekit.checking.findings import CheckResult, Example, Finding
+from coursekit.checking.findings import CheckResult, Example, Finding, lead_in
 
 ExerciseStatus = Literal["passed", "failed", "not_attempted"]
 StudentStatus = Literal["graded", "needs_review", "missing"]
@@ -38,9 +38,13 @@ class ExerciseResult:
         return [finding.id for finding in self.findings]
 
     @property
+    def lead_in(self) -> str:
+        return lead_in(self.findings)
+
+    @property
     def message(self) -> str:
         """Everything that the student is told, as plain text."""
-        lines = [finding.as_text() for finding in self.findings] + [self.summary]
+        lines = [self.lead_in, *(finding.as_text() for finding in self.findings), self.summary]
         lines += [example.as_text() for example in (self.example, *self.more_examples) if example]
         return "\n".join(filter(None, lines))
 

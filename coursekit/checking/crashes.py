@@ -16,6 +16,7 @@ from coursekit.checking.values import readable
 CALLER = "<check>"  # the file name of the code that calls an answer
 
 _UNCALLED = r"builtin_function_or_method|'(function|method)'|type (function|method)\b|not method"
+_AMBIGUOUS = "(truth value of an array|Boolean value of Tensor) with more than one"
 # Errors that come from how a line is written, whatever the idea behind it.
 _SLIP = re.compile(
     r"^(Name|UnboundLocal|Attribute|ModuleNotFound|Import|Memory|Recursion)Error"
@@ -41,14 +42,33 @@ _MEANINGS = {
     (rf"^(Type|Attribute|Runtime)Error.*({_UNCALLED})", ""): (
         "A function or method is used as a value, without being called. Is a `()` missing?"
     ),
-    ("(truth value of an array|Boolean value of Tensor) with more than one", ""): (
-        "Python needs one `True` or `False` here, as `if`, `and`, `or`, `not` and `max` do, "
-        "but it gets several."
+    (_AMBIGUOUS, r"\.(remove|index|count)\("): (
+        "Python needs one `True` or `False` here, but it gets several. A list's `remove`, `index` "
+        "and `count` compare its items with `==`, which for arrays gives one for every number."
     ),
+    (_AMBIGUOUS, ""): ("Python needs one `True` or `False` here, but it gets several."),
     ("not be broadcast|not broadcast input|must match the (existing )?size|be multiplied", ""): (
         "Two shapes do not fit together."
     ),
-    ("^AxisError|Dimension out of range", ""): "There is no such axis. Axes are counted from 0.",
+    ("^AxisError", r"\bnp\.(max|min)\([^()=]*, *[\d.]+\)"): (
+        "The second argument of `np.max` and `np.min` is an axis. To compare each item with a "
+        "number there are `np.maximum` and `np.minimum`."
+    ),
+    ("^AxisError|Dimension out of range", ""): (
+        "An axis is asked for that the data does not have. Either can be at fault: the axis, or "
+        "the data's shape."
+    ),
+    ("(not enough|too many) values to unpack|cannot unpack non-iterable", ""): (
+        "Several names are given values at once, and there is not exactly one item for each."
+    ),
+    ("arrays used as indices must be|tensors used as indices must be", ""): (
+        "What is used as an index holds neither positions (integers) nor bools."
+    ),
+    (r"'[<>]=?' not supported between .*'list' and '(float|int)'", ""): (
+        "A plain list is not compared item by item, as an array is. `np.array` makes one of it."
+    ),
+    (r"mean\(\): could not infer output dtype", ""): "`mean` needs floats: `.float()` gives them.",
+    ("KFold' object is not iterable", ""): "The folds come from its method `split(X, y)`.",
     ("too many indices for", ""): "There are more indices than axes.",
     ("is invalid for input of size|cannot reshape array of size", ""): (
         "A new shape must hold exactly as many numbers as the old one."

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
-from coursekit.checking.findings import CheckResult, Finding
+from coursekit.checking.findings import CheckResult, Finding, lead_in
 from coursekit.checking.review import Review
 
 _COLOURS = {True: "#1a9850", False: "#d6604d", None: "#888888"}
 _MARKS = {True: "✓", False: "✗", None: "○"}
 _FOLD = 'style="display:list-item;cursor:pointer"'
+_ABOUT_ROWS = "Each check is a group of inputs, and fails if a result is wrong in any way."
 _PRE = "white-space:pre-wrap;margin:.3em 0;padding:.5em;background:rgba(128,128,128,.12)"
 
 
@@ -41,9 +42,11 @@ class Report:
         rows = [f"  {'passed' if r.passed else 'FAILED'}  {r.description}" for r in self.rows]
         if not (review := self.review):
             return "\n".join(filter(None, [self.headline, *rows, self.footnote]))
+        top = [self.headline, self.footnote, lead_in(review.findings)]
+        about = [_ABOUT_ROWS] if rows else []
         told = [*(finding.as_text() for finding in review.findings), review.summary]
         examples = [example.as_text() for example in review.examples]
-        return "\n".join(filter(None, [self.headline, self.footnote, *told, *examples, *rows]))
+        return "\n".join(filter(None, [*top, *told, *examples, *about, *rows]))
 
     def as_html(self) -> str:
         parts = [f"<div><b>{_mark(self.passed)} {with_code(self.headline)}</b></div>"]
@@ -53,13 +56,14 @@ class Report:
         )
         footnote = _paragraph(with_code(self.footnote))
         if review := self.review:  # what to mend comes first, and the list of checks is folded
-            parts.append(footnote)
+            parts += footnote, _paragraph(lead_in(review.findings))
             parts += map(
                 _paragraph, [*map(self._finding, review.findings), with_code(review.summary)]
             )
             parts += (f'<pre style="{_PRE}">{escape(e.as_text())}</pre>' for e in review.examples)
             count = f"{sum(row.passed for row in self.rows)} of {len(self.rows)} checks pass"
-            parts.append(f"<details><summary {_FOLD}>{count}</summary>{rows}</details>")
+            folded = _paragraph(_ABOUT_ROWS) + rows
+            parts.append(f"<details><summary {_FOLD}>{count}</summary>{folded}</details>")
         else:
             parts += rows, footnote
         style = f"border-left:4px solid {_COLOURS[self.passed]};padding:.3em .8em;line-height:1.5"

@@ -1,7 +1,10 @@
 """What a check tells a student, as data: the same in the notebook and on the feedback page."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
+
+from coursekit.checking.rules import COSTS
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,20 @@ class Finding:
         if self.section is None:
             return self.text
         return f'{self.text} See "{self.section.title}" in the chapter "{self.section.chapter}".'
+
+
+def lead_in(findings: Iterable[Finding]) -> str:
+    """What stands before named mistakes. They are known by their results, never by the code."""
+    count = sum(finding.id not in COSTS for finding in findings)
+    if count > 1:
+        return (
+            "Your answer behaves like one with these mistakes together, though other slips can "
+            "have the same effect. Each is described as if it were the only one:"
+        )
+    return count * (
+        "Your answer behaves like one with this mistake, though another slip can have the same "
+        "effect:"
+    )
 
 
 @dataclass(frozen=True)

@@ -1,26 +1,31 @@
 """The `check` that a notebook's test cells call."""
 
+import difflib
 import os
 import re
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from coursekit.checking.cases import Crash
 from coursekit.checking.chance import generators_restored
+from coursekit.checking.diagnosis import Diagnosis
 from coursekit.checking.display import Report
 from coursekit.checking.experiments import Skipped, experiment
 from coursekit.checking.findings import CheckResult
 from coursekit.checking.review import Trial, breaches_in, is_stub, review
 from coursekit.checking.running import run
 from coursekit.checking.session import exit_raises, saved_notebook_defines, session_of
+from coursekit.checking.slips import describe
 from coursekit.checking.time_limit import OutOfTime, TimeLimit
-from coursekit.checking.uses import Uses, not_allowed, uses_of
+from coursekit.checking.uses import Uses, not_allowed, uses_of, variables_read
 from coursekit.checking.visible import VisibleChecks, file_name
 
 LIMIT_SECONDS = 10  # for all the cases of one exercise, as in the grader
 _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
+_RUN_IT = "If you have edited its cell, run that cell first: a check tries the code as last run."
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,7 @@ class Checker:
         self._namespace = namespace
         self._session = session_of(namespace)
         self._last: dict[str, _Checked] = {}
+        self._shown: dict[str, Uses] = {}  # as they were when each test cell was last run
 
     def __call__(self, exercise: str) -> float | None:
         """Show how one answer does."""
@@ -45,6 +51,9 @@ class Checker:
         if stage == "autograde":  # the hidden test that follows gives the mark
             return None
         report = self._check(exercise)
+        if self._is_unchanged(exercise) and _RUN_IT not in report.footnote:
+            note = f"`{exercise}` is the same as at its last check. {_RUN_IT}"
+            report = replace(report, footnote=f"{note} {report.footnote}".strip())
         report.show()
         self._warn_of_libraries([exercise])
         if self._session and exercise not in self._session.checked:
@@ -137,6 +146,11 @@ class Checker:
             return self._obstacle(name, uses) or last.report
         return self._check(name)
 
+    def _is_unchanged(self, name: str) -> bool:
+        """Whether a test cell is run again, and none of the answer's cells has been."""
+        before, self._shown[name] = self._shown.get(name), uses_of(name, self._namespace)
+        return bool(name in self._last and before and before.same_as(self._shown[name]))
+
     def _is_endless(self, name: str) -> bool:
         last = self._last.get(name)
         return bool(last and last.stopped and last.uses.same_as(uses_of(name, self._namespace)))
@@ -159,8 +173,27 @@ class Checker:
                     footnote=f"Mend `{used}` first, and run its check again.",
                 )
         if name not in self._namespace:
-            return Report(f"`{name}`: Not defined. Run the cells above.", None)
+            return Report(f"`{name}`: Not defined.", None, footnote=self._why_undefined(name))
+        if self._session and (instead := self._session.replacements(name)) is not None:
+            now = f"It now defines {_listed(instead)}. " if instead else ""
+            return Report(
+                f"`{name}`: Not tried. The cell that defined it no longer does.",
+                False,
+                footnote=f"{now}The kernel has only an old version of `{name}`. The answer must "
+                "have exactly that name; if it is in another cell now, run that one.",
+            )
         return None
+
+    def _why_undefined(self, name: str) -> str:
+        own = [
+            other
+            for other, value in self._namespace.items()
+            if callable(value) and other not in self._checks.names
+            if getattr(value, "__module__", "") == self._namespace.get("__name__")
+        ]
+        if similar := difflib.get_close_matches(name, own, 1, 0.8):
+            return f"There is a `{similar[0]}`. If that is your answer, it must be called `{name}`."
+        return "Run the cells above, and check the name in the answer's first line."
 
     def _cells_not_run(self, name: str, trials: list[Trial]) -> Report | None:
         """For an answer that misses a name which another cell gives, as after a restart."""
@@ -212,7 +245,7 @@ class Checker:
             trials = self._try(name)
         outcomes = [outcome for _, outcome in trials]
         if is_stub(name, outcomes):
-            return Report(f"`{name}`: Not attempted yet: it raises `NotImplementedError`.", None)
+            return _placeholder(name, outcomes[0].crash)
         if not_run := self._cells_not_run(name, trials):
             return not_run
         with TimeLimit(LIMIT_SECONDS):
@@ -222,25 +255,53 @@ class Checker:
         rows = []
         for check in dict.fromkeys(case.check for case in contract.cases):
             right = [case.accepts(outcome) for case, outcome in trials if case.check == check]
-            text = "The worked example." if check is None else contract.checks[check]
+            by_hand = "The worked example." if len(right) == 1 else "Small examples."
+            text = by_hand if check is None else contract.checks[check]
             rows.append(CheckResult(f"{text} ({sum(right)} of {len(right)})", all(right)))
         rows.append(CheckResult("The exercise's rules are kept.", not breaches))
         if all(row.passed for row in rows):
             return Report(f"`{name}`: All {len(trials)} visible cases pass.", True, rows)
 
-        diagnosis = self._checks.diagnose(name, outcomes)
+        # What a stray variable holds is not known to the catalogue, so a match would be chance.
+        strays = self._stray_variables(name)
+        diagnosis = Diagnosis((), False) if strays else self._checks.diagnose(name, outcomes)
         failed = sum(not case.accepts(outcome) for case, outcome in trials)
         problem = (
             f"{failed} of {len(trials)} visible cases fail." if failed else "A rule is broken."
         )
-        return Report(
-            f"`{name}`: {problem}",
-            False,
-            rows,
-            review(contract, trials, diagnosis, breaches),
+        told = review(contract, trials, diagnosis, breaches)
+        notes = (
+            self._overwritten(name, trials),
+            strays,
             self._skipped_cells(name, trials) or self._earlier_failures(name),
-            self._checks.book_url,
+            self._passing_callee(name, told.summary),
         )
+        note = " ".join(filter(None, notes))
+        return Report(f"`{name}`: {problem}", False, rows, told, note, self._checks.book_url)
+
+    def _stray_variables(self, name: str) -> str:
+        imported = {alias for alias, _ in self._session.imports()} if self._session else set()
+        read = variables_read(uses_of(name, self._namespace))
+        return " ".join(
+            f"Your code reads `{variable}`, a variable of the notebook ({describe(value)}), which "
+            "does not come from the check's input. Did you mean one of the answer's own?"
+            for variable, value in read.items()
+            if variable != name and variable not in imported
+        )
+
+    def _overwritten(self, name: str, trials: list[Trial]) -> str:
+        if callable(value := self._namespace[name]) or not all(got.crash for _, got in trials):
+            return ""
+        return f"`{name}` is {describe(value)}, not a function. Look for a line `{name} = ...`."
+
+    def _passing_callee(self, name: str, summary: str) -> str:
+        for other in self._before(name):
+            if re.match(rf"`{other}[\w.]*` stops at", summary) and self._latest(other).passed:
+                return (
+                    f"The error is raised inside `{other}`, which passes its own check, so look "
+                    "first at what it is given."
+                )
+        return ""
 
     def _try(self, name: str) -> list[Trial]:
         contract = self._checks.contract(name)
@@ -256,6 +317,13 @@ class Checker:
             f"If your answer calls an exercise that does not pass yet ({listed}), mend that first: "
             "it may be the cause of what follows."
         )
+
+
+def _placeholder(name: str, crash: Crash | None) -> Report:
+    state = "Not attempted yet: it"
+    if crash and (method := crash.function.partition(".")[2]):
+        state = f"Not finished yet: `{method}`, at {crash.place},"
+    return Report(f"`{name}`: {state} raises `NotImplementedError`.", None, footnote=_RUN_IT)
 
 
 def _undefined_names(trials: list[Trial]) -> list[str]:

@@ -10,9 +10,18 @@ from coursekit.checking.cases import Case, Contract, Outcome
 from coursekit.checking.crashes import explain, is_slip
 from coursekit.checking.diagnosis import Diagnosis
 from coursekit.checking.findings import Example, Finding
-from coursekit.checking.inputs import as_code
+from coursekit.checking.inputs import as_code, decode
 from coursekit.checking.rules import COSTS
-from coursekit.checking.values import UNCALLED, close, leaves, outline, readable, shape_of, show
+from coursekit.checking.values import (
+    UNCALLED,
+    close,
+    leaves,
+    outline,
+    plain,
+    readable,
+    shape_of,
+    show,
+)
 
 PARTLY_EXPLAINED = "That does not account for every case that fails, so there may be more to mend."
 _SHOWN_CHARACTERS = 600
@@ -39,6 +48,7 @@ def is_stub(name: str, outcomes: Iterable[Outcome]) -> bool:
         outcome.crash
         and outcome.crash.types[0] == "NotImplementedError"
         and "not implemented for" not in outcome.crash.message  # torch, on a wrong dtype
+        and not outcome.crash.slip  # there is other code beside the placeholder
         and outcome.crash.function.split(".")[0] == name
         for outcome in outcomes
     )
@@ -74,6 +84,7 @@ def review(
     if chosen:
         case, got = trials[next(iter(chosen))]
         sentences.append(_what_happened(case, got, has_cause=any(chosen.values())))
+        sentences.append("" if diagnosis.ids else _in_every_failure([trials[i] for i in failures]))
     if len(chosen) > 1:
         titles = (f"This input shows {_which(ids, diagnosis.ids)}." for ids in chosen.values())
         examples = [replace(one, title=title) for one, title in zip(examples, titles, strict=True)]
@@ -135,7 +146,7 @@ def _what_happened(case: Case, got: Outcome, has_cause: bool) -> str:
     if expected.crash:
         return f"On the input below it should raise `{expected.crash.types[0]}`."
     if got.value is None and not _picks_a_part(case.request.code):
-        return "On the input below it returns `None`. Is a `return` missing?"
+        return "On the input below it returns `None`."
     if got.value == UNCALLED or UNCALLED["<other>"] in leaves(got.value):
         return "The result holds a function where a value belongs. Is a `()` missing?"
     if difference := _difference(got.value, expected.value):
@@ -145,6 +156,19 @@ def _what_happened(case: Case, got: Outcome, has_cause: bool) -> str:
     where = _first_wrong_item(got.value, expected.value, case.tolerance)
     first = f" The first difference is at `{where}`." if where else ""
     return f"On the input below the result is not the expected one.{first}"
+
+
+def _in_every_failure(failures: Sequence[Trial]) -> str:
+    """What the wrong results have in common, where they are too many for that to be chance."""
+    if len(failures) < 3 or any(got.crash or _picks_a_part(c.request.code) for c, got in failures):
+        return ""
+    if all(got.value is None for _, got in failures):
+        return "Is a `return` missing?"
+    for name in failures[0][0].request.inputs:
+        given = ((case.request.inputs.get(name), got.value) for case, got in failures)
+        if all(data is not None and plain(decode(data)) == value for data, value in given):
+            return f"Wherever it fails, the result equals the argument `{name}`."
+    return ""
 
 
 def _first_wrong_item(got: Any, expected: Any, tolerance: float) -> str:

@@ -24,6 +24,9 @@ class Session:
     def __init__(self, shell: Any) -> None:
         self.failed: dict[str, str] = {}  # a function whose cell stopped before it -> the error
         self.checked: list[str] = []  # the exercises, in the order of their first checks
+        # A function that its cell no longer defines -> the old one, and what the cell defines now.
+        self._dropped: dict[str, tuple[Any, list[str]]] = {}
+        self._defined_by: dict[str, str] = {}  # a function -> its cell's id
         self._shell = shell
         self._before = shell.history_manager.input_hist_raw[1:-1]
         self._doubt = _RUN_TWICE if len(set(self._before)) < len(self._before) else ""
@@ -44,6 +47,11 @@ class Session:
         if self.checked != exercises:
             return "The test cells were run out of order."
         return self._doubt
+
+    def replacements(self, name: str) -> list[str] | None:
+        """If `name` is left over from an earlier version of its cell, what that defines instead."""
+        old, instead = self._dropped.get(name, (None, None))
+        return instead if old is not None and old is self._shell.user_ns.get(name) else None
 
     def imports(self) -> list[tuple[str, str]]:
         """The name and the module of every import in the cells that have been run."""
@@ -68,6 +76,17 @@ class Session:
         self._cell_ids |= {cell_id} if cell_id else set()
         names = _DEFINITION.findall(cell.raw_cell)
         self._defining = {name: self._shell.user_ns.get(name) for name in names}
+        if cell_id:
+            self._note_definitions(cell_id, names)
+
+    def _note_definitions(self, cell_id: str, names: list[str]) -> None:
+        for name, home in self._defined_by.items():
+            if home == cell_id:
+                old, _ = self._dropped.get(name, (self._shell.user_ns.get(name), None))
+                self._dropped[name] = old, names
+        for name in names:
+            self._dropped.pop(name, None)
+            self._defined_by[name] = cell_id
 
     def _on_end(self, result: Any) -> None:
         error = result and (result.error_before_exec or result.error_in_exec)

@@ -11,6 +11,7 @@ import inspect
 import linecache
 import re
 import sys
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -57,6 +58,8 @@ class CrashSite:
     def slip(self, error: BaseException) -> str:
         """The slip that `error` comes from, in a sentence or two. Empty if none is found."""
         message = str(error)
+        if type(error) is NotImplementedError and not message:
+            return self._placeholder_left_in()
         if type(error) is NameError and error.name:
             return self._unknown_name(error.name)
         if isinstance(error, AttributeError) and error.name and "has no attribute" in message:
@@ -66,6 +69,15 @@ class CrashSite:
         if isinstance(error, TypeError) and message.endswith("object is not subscriptable"):
             return self._not_a_sequence()
         return self._unknown_keyword(message) if isinstance(error, TypeError) else ""
+
+    def _placeholder_left_in(self) -> str:
+        """Python drops the lines below a `raise`, so only the source shows them."""
+        function = ast.parse(textwrap.dedent(inspect.getsource(self._frame.f_code))).body[0]
+        if not isinstance(function, ast.FunctionDef) or not self._lines.strip().startswith("raise"):
+            return ""
+        if len(function.body) - bool(ast.get_docstring(function)) < 2:
+            return ""
+        return "That placeholder ends the function, so it must go once the answer is written."
 
     def _unknown_name(self, name: str) -> str:
         if name in getattr(self._names.get("self"), "__dict__", ()):
@@ -91,9 +103,11 @@ class CrashSite:
             return f"`self.{name}` was never set. The object holds {stored or 'nothing'}.{guess}"
         if isinstance(owner, list) and name in ("add", "push"):
             return "That is a list, and a list grows by `append`."
-        if isinstance(owner, list | tuple | range) and hasattr(np.ndarray, name):
-            kind = type(owner).__name__
-            return f"Arrays and tensors have `.{name}`, but this is a plain Python {kind}."
+        if isinstance(owner, tuple | range) and hasattr(list, name):
+            kind = "tuple" if isinstance(owner, tuple) else "range"
+            return f"Lists have `.{name}`, but this is a {kind}. `list(...)` makes a list of it."
+        if type(owner) in (list, tuple, range) and (others := _those_with(name)):
+            return f"{others} have `.{name}`, but this is a plain Python {type(owner).__name__}."
         if isinstance(owner, ModuleType | type) or guess:
             return guess.strip()
         return f"`{text}` is {describe(owner)}." if getattr(node, "attr", "") == name else ""
@@ -193,6 +207,12 @@ def describe(value: Any) -> str:
         kind = "tuple" if isinstance(value, tuple) else type(value).__name__  # not "a topk"
         return f"a {kind} of {len(value)} item{'s' * (len(value) != 1)}"
     return f"an object of type {type(value).__name__}"
+
+
+def _those_with(attribute: str) -> str:
+    kinds = {"arrays": np.ndarray, "tensors": getattr(sys.modules.get("torch"), "Tensor", None)}
+    having = (word for word, kind in kinds.items() if kind and hasattr(kind, attribute))
+    return " and ".join(having).capitalize()
 
 
 @lru_cache(maxsize=64)

@@ -123,10 +123,15 @@ class TimeLimit:
 
 
 def last_place(calls: Iterable[tuple[FrameType, int | None]]) -> str:
-    """The innermost of these lines that is in a student's function, in words; or nothing."""
+    """The innermost of these lines that is in a student's function, and the calls that led there.
+
+    A loop that never ends may be in any of them.
+    """
+    places: dict[str, str] = {}
     for frame, number in reversed(list(calls)):
         code, line = frame.f_code, number or frame.f_code.co_firstlineno
         if is_students(code.co_filename) and not name_of(code).startswith("<"):
             source = readable(linecache.getline(code.co_filename, line).strip(), 200)
-            return f"in `{name_of(code)}`, at {place_of(code, line)}" + (source and f", `{source}`")
-    return ""
+            place = f"`{name_of(code)}`, at {place_of(code, line)}" + (source and f", `{source}`")
+            places.setdefault(name_of(code), place)
+    return f"in {', called from '.join(places.values())}" if places else ""

@@ -15,6 +15,7 @@ ALWAYS_ALLOWED = {"coursekit", "IPython", "google", *sys.stdlib_module_names}  #
 class Uses:
     values: dict[str, Any]  # the answer, its methods and the names that they read, directly or not
     modules: set[str]  # read or imported there
+    assigned: set[str]  # the notebook's names that they set, with `global`
 
     def same_as(self, other: "Uses") -> bool:
         """Whether none of these names has been defined again."""
@@ -24,7 +25,7 @@ class Uses:
 
 
 def uses_of(name: str, namespace: dict[str, Any]) -> Uses:
-    values, modules = {}, set()
+    values, modules, assigned = {}, set(), set()
     waiting = [(name, namespace.get(name))]
     for label, value in waiting:
         if label in values:
@@ -41,9 +42,23 @@ def uses_of(name: str, namespace: dict[str, Any]) -> Uses:
             for step in _steps(value.__code__) if value.__globals__ is namespace else ():
                 if step.opname == "IMPORT_NAME":
                     modules.add(step.argval)
+                elif step.opname == "STORE_GLOBAL":
+                    assigned.add(step.argval)
                 elif step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
                     waiting.append((step.argval, namespace.get(step.argval)))
-    return Uses(values, modules)
+    return Uses(values, modules, assigned)
+
+
+def variables_read(uses: Uses) -> dict[str, Any]:
+    """The notebook's data that an answer reads: no function, library or CONSTANT, nor its own."""
+    return {
+        name: value
+        for name, value in uses.values.items()
+        if value is not None and name not in uses.assigned and not name.startswith("__")
+        if not (name.isupper() and (len(name) > 1 or isinstance(value, int | float)))
+        if not (callable(value) or isinstance(value, ModuleType))
+        or hasattr(getattr(value, "__self__", None), "fit")  # a fitted model's method
+    }
 
 
 def not_allowed(modules: Iterable[str], libraries: Collection[str] | None) -> list[str]:

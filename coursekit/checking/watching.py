@@ -157,7 +157,8 @@ class Watcher:
             self._shortcut("torch", name)
         self._largest = max(self._largest, result_bytes)
         if self._counts_loops and name != "__get__":
-            self._repeat(function, f"`{name}` is called again and again.")
+            how = " (as by a `+` in a loop, or by Python's own `sum`)" * (name == "add")
+            self._repeat(function, f"`{name}` is called again and again{how}.")
 
     def _on_new_frame(self, frame: FrameType, event: str, _: Any) -> Any:
         if not _owned(frame):

@@ -93,6 +93,43 @@ ANSWERS = {
         "",
     ),
     "a malformed curve": ("pr_curve", "return scores[:2]", "", "has shape (2,); it should have"),
+    "counts in eight bits": (
+        "multiclass_confusion_matrix",
+        ("dtype=int", "dtype=np.uint8"),
+        "counts-overflow",
+        "",
+    ),
+    "four counts in eight bits": (
+        "binary_confusion_matrix",
+        "cells = 2 * y_true.astype(int) + y_pred\n"
+        "return np.bincount(cells, minlength=4).reshape(2, 2).astype(np.uint8)",
+        "counts-overflow",
+        "",
+    ),
+    "the docstring's estimator, scored": (
+        "out_of_fold_scores",
+        ("clone(estimator)", "NearestMean()"),
+        "estimator-ignored",
+        "",
+    ),
+    "the docstring's estimator, scaled": (
+        SCALED,
+        ("(), estimator)", "(), NearestMean())"),
+        "estimator-ignored",
+        "",
+    ),
+    "the argument returned": (
+        "error_rates",
+        "return confusion",
+        "",
+        "the result equals the argument `confusion`",
+    ),
+    "an answer below the placeholder": (
+        "one_vs_rest_predict",
+        "raise NotImplementedError()\nreturn classes[np.argmax(scores, axis=1)]",
+        "",
+        "That placeholder ends the function",
+    ),
     "a wrong keyword to NumPy": (
         "one_vs_rest_predict",
         "np.argmax(scores, dim=1)",
@@ -164,6 +201,63 @@ def test_a_wrong_answer_is_told_the_truth(name, route):
     told, text = route(exercise, answer)
     assert {finding.id for finding in told.findings} == set(causes.split()), text
     assert said in text and "Expected:" in text
+
+
+# Answers that share their results with an entry, but not their code; and what is untrue of them.
+LOOKALIKES = {
+    "farthest, as floats": (
+        "predict_labels",
+        "voters = y_train[dists.topk(k, dim=0).indices]\n"
+        "return torch.tensor([torch.bincount(v).argmax() for v in voters.T]).float()",
+        "right values",
+    ),
+    "an operand reshaped": (NONE, ("test.T", "test.reshape(-1, len(test))"), "right values"),
+    "the loop's last k": (
+        "knn_get_best_k",
+        "for k in sorted(k_to_accuracies):\n    pass\nreturn k",
+        "`max`",
+    ),
+    "assignments backwards": (
+        "KnnClassifier",
+        ("self.x_train = x_train", "x_train = self.x_train"),
+        "`predict` cannot",
+    ),
+    "a name in quotes": ("binary_target", "return labels.astype(str) == 'digit'", "converted"),
+    "stored after the loop": (
+        "out_of_fold_scores",
+        ("        scores[unseen] =", "        pass\n    scores[unseen] ="),
+        "`return`",
+    ),
+    "FN a copy of FP": (
+        "multilabel_f1",
+        "t, p = y_true.astype(bool), y_pred.astype(bool)\n"
+        "tp, fp, fn = (t & p).sum(0), (~t & p).sum(0), (p & ~t).sum(0)\n"
+        "f = 2 * tp / np.maximum(2 * tp + fp + fn, 1)\n"
+        "return np.average(f, weights=None if average == 'macro' else t.sum(0))",
+        "You average",
+    ),
+}
+
+
+@pytest.mark.parametrize("route", [in_the_notebook, at_grading])
+@pytest.mark.parametrize("name", LOOKALIKES)
+def test_a_cause_is_offered_as_a_likeness_and_claims_no_more_than_is_known(name, route):
+    exercise, answer, untrue = LOOKALIKES[name]
+    told, text = route(exercise, answer)
+    assert told.findings and text.startswith("Your answer behaves like one with th"), text
+    assert untrue not in text
+
+
+def test_a_search_from_zero_is_shown_the_table_of_zeros_and_keeps_its_marks():
+    body = """
+        best_k, best = None, 0
+        for k in sorted(k_to_accuracies):
+            if sum(k_to_accuracies[k]) > best:
+                best_k, best = k, sum(k_to_accuracies[k])
+        return best_k"""
+    text = in_the_notebook("knn_get_best_k", body)[1]
+    assert "{9: [0.0, 0.0" in text and "returns `None`" in text and "missing" not in text
+    assert at_grading("knn_get_best_k", body)[0].status == "passed"
 
 
 def test_the_example_shows_both_the_repeat_and_the_disorder():

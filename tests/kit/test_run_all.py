@@ -246,3 +246,83 @@ def test_a_library_that_is_not_allowed_is_named(libraries, lines, warned, tmp_pa
     assert ("`split_folds` uses `scipy`, which" in work.run("test-split_folds")) == warned
     in_summary = libraries == ["torch"] and "scipy" in lines
     assert ("does not allow" in work.run("summary")) == in_summary
+
+
+def checked_with(assignment, name, *cells):
+    """What the check of `name` shows after a completed notebook's answers, and then `cells`."""
+    work = Notebook(assignment)
+    for cell_id, cell in work.cells.items():
+        if cell_id == "setup" or cell["metadata"].get("nbgrader", {}).get("solution"):
+            work.run(cell_id)
+    for source in cells:
+        work.run("edited", source)
+    return work, work.run("check", f"check({name!r})")
+
+
+def test_a_misnamed_answer_is_not_judged_by_its_old_version():
+    old, new = (f"def {name}(y_true, scores):\n    return 0" for name in ("roc_auc", "roc_acu"))
+    work, shown = checked_with("metrics", "roc_auc", old, new)
+    assert "no longer does" in shown and "It now defines `roc_acu`" in shown
+    work.run("forget", "del roc_auc")
+    assert "There is a `roc_acu`" in work.run("check", "check('roc_auc')")
+    work.run("moved", old)
+    assert "visible cases fail" in work.run("check", "check('roc_auc')")
+
+
+def test_an_answer_that_is_now_assigned_is_not_taken_for_an_old_one():
+    cells = "right = roc_auc\ndef roc_auc(): pass", "roc_auc = right", "roc_auc = right"
+    assert "visible cases pass" in checked_with("metrics", "roc_auc", *cells)[1]
+
+
+def test_a_second_check_of_the_same_code_says_so():
+    work, first = checked_with("metrics", "roc_auc", "def roc_auc(y_true, scores): return 0")
+    assert "run that cell first" not in first
+    assert "run that cell first" in work.run("check", "check('roc_auc')")
+
+
+def test_a_variable_of_the_notebook_is_named_and_no_cause_is_guessed():
+    answer = "digits = np.array(5)\ndef binary_target(labels, digit): return labels == digits"
+    shown = checked_with("metrics", "binary_target", answer)[1]
+    assert "reads `digits`, a variable of the notebook" in shown and "behaves like" not in shown
+
+
+def test_a_constant_is_no_stray_variable():
+    answer = "KIND = int\nFIVE = 5\ndef binary_target(a, digit): return a.astype(KIND) == FIVE"
+    shown = checked_with("metrics", "binary_target", answer)[1]
+    assert "It marks the 5s" in shown and "variable of the notebook" not in shown
+
+
+def test_an_answer_overwritten_by_its_result_is_said_to_be():
+    shown = checked_with("metrics", "roc_auc", "roc_auc = 0.5")[1]
+    assert "`roc_auc` is 0.5, not a function" in shown
+
+
+def test_a_crash_in_an_exercise_that_passes_points_to_its_arguments():
+    answer = "def roc_auc(y_true, scores): return roc_points(y_true, None)"
+    shown = checked_with("metrics", "roc_auc", answer)[1]
+    assert "inside `roc_points`, which passes its own check" in shown
+
+
+@pytest.mark.parametrize(
+    ("predict", "said"),
+    [
+        ("raise NotImplementedError()", "Not finished yet: `predict`, at line 5"),
+        ("d = 1\n        raise NotImplementedError()", "That placeholder ends the function"),
+    ],
+)
+def test_work_in_progress_is_not_called_unattempted(predict, said):
+    answer = (
+        "class KnnClassifier:\n    def __init__(self, x, y):\n        self.x = x\n"
+        f"    def predict(self, x_test, k=1):\n        {predict}\n"
+        "    def check_accuracy(self, x, y, k=1, quiet=False):\n        self.predict(x)"
+    )
+    shown = checked_with("knn", "KnnClassifier", answer)[1]
+    assert said in shown and "Not attempted" not in shown
+
+
+def test_the_time_limit_names_the_calls_that_led_to_the_line():
+    work = Notebook("metrics")
+    work.run("setup")
+    work.run("slow", "def inner():\n    while True: pass\ndef outer():\n    inner()")
+    shown = work.run("trial", "with check.experiment(minutes=0.001):\n    outer()")
+    assert "called from `outer`, at line 4" in shown

@@ -11,4 +11,5 @@ from .checks_vote import vote
 
 @mistake("returns-nothing", *VERSIONS, vote, split, cross_validate, best_k)
 def no_return(*args: object, **kwargs: object) -> None:
-    """Your function hands nothing back. Computing or printing a result does not return it."""
+    """Your function returns `None`. That happens, for example, when a result is computed or printed
+    but not returned."""

@@ -49,8 +49,8 @@ def last_leader(table: Table) -> int:
 
 @mistake("tie-to-largest-k", best_k)
 def largest_leader(table: Table) -> int:
-    """When means are tied, you return the largest k; it should be the smallest. Does an equal mean
-    replace the best so far in your code? And `max` on pairs settles a tie by the second item."""
+    """When means are tied, you return the largest k; it should be the smallest. That happens, for
+    example, when an equal mean replaces the best so far, or when `max` compares pairs."""
     return max(_leaders(table))
 
 
@@ -67,9 +67,8 @@ def leader_with_best_fold(table: Table) -> int:
 
 @mistake("ignores-accuracies", best_k)
 def largest_key(table: Table) -> int:
-    """Your answer depends on the keys alone: it is always the largest, smallest, first or last of
-    them. `max` of a dict compares its keys, and a loop must update the best mean along with the
-    best k."""
+    """Your result does not follow the accuracies: it is always the largest, smallest, first or last
+    key. Print each k's mean and the best k so far, and compare them with what you return."""
     return max(table)
 
 
@@ -126,8 +125,8 @@ def best_fold(row: list[float]) -> float:
 
 @wrong_score("one-fold-decides")
 def first_fold(row: list[float]) -> float:
-    """You judge each k by just one of its folds, and not by the mean of them all. Note that Python
-    compares two lists by their first items."""
+    """You judge each k by just one of its folds, and not by the mean of them all. That happens, for
+    example, when whole lists are compared, since Python goes by their first items."""
     return row[0]
 
 

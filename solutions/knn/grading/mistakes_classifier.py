@@ -112,8 +112,8 @@ def unpacks_an_image(x_train: Tensor, y_train: Tensor, x_test: Tensor, k: int) -
     r"'_?(?i:[xy]|[xy]_?train|train_?[xy]?|(train_|training_)?(data|labels|images|samples))'",
 )
 class Forgetful:
-    """`predict` cannot find the training data. A plain variable in `__init__` is gone when
-    `__init__` ends; only what is stored on `self` stays, under exactly the name that it got."""
+    """The object does not hold the training data under the name that is asked for. It keeps only
+    what `__init__` assigns to it, as in `self.name = value`, and under exactly that name."""
 
     x_train: Tensor
     y_train: Tensor
@@ -180,4 +180,5 @@ class Stale:
 
 @wrong_predict("returns-nothing")
 def no_return(x_train: Tensor, y_train: Tensor, x_test: Tensor, k: int) -> None:
-    """`predict` hands nothing back. Computing or printing the labels does not return them."""
+    """`predict` returns `None`. That happens, for example, when the labels are computed or printed
+    but not returned."""

@@ -13,8 +13,8 @@ STAR_ALONE = r"^(?!.*(@|mm\b|matmul|einsum)).*([A-Za-z_]\w*|\)) ?\* ?[A-Za-z_]"
 
 @mistake("missing-factor-two", *BROADCAST, see="expanded-square")
 def no_factor_two(x_train: Tensor, x_test: Tensor) -> Tensor:
-    """Your values are too large by one dot product. Multiply out (a − b)² by hand: how often does
-    the mixed term appear?"""
+    """Your values are off by one dot product. Multiply out (a − b)² by hand: how often does the
+    mixed term appear?"""
     train_squares, products, test_squares = terms(x_train, x_test)
     return train_squares - products + test_squares
 
@@ -63,8 +63,8 @@ def train_squares_subtracted(x_train: Tensor, x_test: Tensor) -> Tensor:
 
 @mistake("outer-terms-wrong", no_loops)
 def pixels_not_squared(x_train: Tensor, x_test: Tensor) -> Tensor:
-    """Your dot products are right, but the other two terms are not sums of squared pixels. Check
-    that each pixel is squared, before the sum, and that nothing is done to the sum afterwards."""
+    """The two terms beside the dot product are not sums of squared pixels. Check that each pixel is
+    squared, before the sum, and that nothing is done to the sum afterwards."""
     train, test = paired(x_train, x_test)
     return (train - 2 * train * test + test).sum(2)
 

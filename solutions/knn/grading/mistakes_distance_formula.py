@@ -109,8 +109,8 @@ def wrong_sign(x_train: Tensor, x_test: Tensor) -> Tensor:
 @mistake("one-channel-only", *VERSIONS, see="flattening")
 def first_channel(x_train: Tensor, x_test: Tensor) -> Tensor:
     """Only one channel of an image, or one number of a vector, counts in your distance. All of a
-    sample's numbers must add to it. Look for a stray index, or for `=` where a total should
-    grow."""
+    sample's numbers must add to it. A stray index can do that, for example, or `=` where a total
+    should grow."""
     return distances(x_train[:, :1], x_test[:, :1])
 
 
@@ -126,8 +126,8 @@ def last_pixel(x_train: Tensor, x_test: Tensor) -> Tensor:
 
 @mistake("train-against-train", *VERSIONS, see="distance-matrix")
 def train_against_train(x_train: Tensor, x_test: Tensor) -> Tensor:
-    """You compare one of the sets with itself, and the other set's pixels are never used. Look for
-    a copied line in which `x_train` or `x_test` was not renamed."""
+    """You compare one of the sets with itself, and the other set's pixels are never used. That
+    happens, for example, with a copied line in which `x_train` or `x_test` was not renamed."""
     return distances(x_train, x_train)
 
 

@@ -17,15 +17,15 @@ def _only(dists: Tensor, rows: slice = slice(None), columns: slice = slice(None)
 
 @mistake("never-stored", *VERSIONS)
 def all_zeros(x_train: Tensor, x_test: Tensor) -> Tensor:
-    """Your matrix is all zeros. Either the distances are never stored in the tensor that you
-    return, or each sample is compared with itself."""
+    """Your matrix is all zeros. That happens, for example, when the distances are never stored in
+    the tensor that is returned, or when each sample is compared with itself."""
     return x_train.new_zeros(len(x_train), len(x_test))
 
 
 @mistake("returns-inside-loop", *LOOPED)
 def first_row(x_train: Tensor, x_test: Tensor) -> Tensor:
-    """Only the beginning of your matrix is filled in. A `return` that is indented into a loop ends
-    the function on the first trip."""
+    """Only the beginning of your matrix is filled in. That happens, for example, when a `return` is
+    indented into a loop."""
     return _only(distances(x_train, x_test), slice(1))
 
 
@@ -41,8 +41,8 @@ def first_entry(x_train: Tensor, x_test: Tensor) -> Tensor:
 
 @mistake("only-last-trip-kept", *LOOPED)
 def last_row(x_train: Tensor, x_test: Tensor) -> Tensor:
-    """Only the last row or column of your matrix is filled in. Is the line that stores a result
-    inside the loop, and is the matrix made just once, before it?"""
+    """Only the last row or column of your matrix is filled in. That happens, for example, when a
+    result is stored after the loop, or when the matrix is made anew inside it."""
     return _only(distances(x_train, x_test), slice(-1, None))
 
 
@@ -53,8 +53,8 @@ def last_column(x_train: Tensor, x_test: Tensor) -> Tensor:
 
 @mistake("loop-misses-an-end", *LOOPED)
 def no_last_row(x_train: Tensor, x_test: Tensor) -> Tensor:
-    """The first or last row or column of your matrix is never filled in. `range(n)` already starts
-    at 0 and stops before n."""
+    """The first or last row or column of your matrix is never filled in. Check which positions your
+    loops visit."""
     return _only(distances(x_train, x_test), slice(-1))
 
 
@@ -128,8 +128,8 @@ def total_reset_for_each_row(x_train: Tensor, x_test: Tensor) -> Tensor:
 
 @mistake("same-index-twice", two_loops)
 def training_index_twice(x_train: Tensor, x_test: Tensor) -> Tensor:
-    """You pick the training sample and the test sample with the same index, so a whole row or
-    column holds one value. Each set has its own loop variable."""
+    """A whole row or column of your matrix holds one value. That happens, for example, when the
+    training sample and the test sample are picked with the same index."""
     rows = torch.arange(len(x_train))
     return distances(x_train, x_test)[rows, rows, None].expand(-1, len(x_test))
 

@@ -12,8 +12,7 @@ from .steps import terms
 
 @mistake("mean-not-sum", *VERSIONS, see="squared-distance")
 def mean_not_sum(right: Callable, x_train: Tensor, x_test: Tensor) -> Tensor:
-    """Your distances are too small by a factor of the number of pixels: you average the squared
-    differences, where the distance is their total."""
+    """Your distances are the means of the squared differences. A distance is their total."""
     return right(x_train, x_test) / x_train[0].numel()
 
 
@@ -27,8 +26,8 @@ def square_root(right: Callable, x_train: Tensor, x_test: Tensor) -> Tensor:
 
 @mistake("distances-halved", *VERSIONS, see="squared-distance")
 def halved(right: Callable, x_train: Tensor, x_test: Tensor) -> Tensor:
-    """Your distances are half of the right ones. Python reads `d ** 1/2` as `(d ** 1) / 2`; but no
-    root is wanted here either, just the sum of the squared differences."""
+    """Your distances are half of the right ones. That happens, for example, with `d ** 1/2`, which
+    Python reads as `(d ** 1) / 2`. No root is wanted here either."""
     return right(x_train, x_test) / 2
 
 
@@ -41,8 +40,8 @@ def squared_twice(right: Callable, x_train: Tensor, x_test: Tensor) -> Tensor:
 
 @mistake("negative-distances", *VERSIONS, see="squared-distance")
 def negated(right: Callable, x_train: Tensor, x_test: Tensor) -> Tensor:
-    """Your distances have the right size but are negative. A sum of squares is never below zero,
-    so check your signs."""
+    """Your distances have the wrong sign. A sum of squares is never below zero, so check your
+    signs."""
     return -right(x_train, x_test)
 
 
@@ -55,8 +54,9 @@ def transposed(right: Callable, x_train: Tensor, x_test: Tensor) -> Tensor:
 
 @mistake("reshaped-not-transposed", *VERSIONS, see="distance-matrix")
 def reshaped(right: Callable, x_train: Tensor, x_test: Tensor) -> Tensor:
-    """Your matrix has the right shape and the right values, but in the wrong places. `reshape` and
-    `view` keep the numbers in their order; they do not swap rows with columns."""
+    """Numbers end up in the wrong places, as when `reshape` or `view` stands in for a transpose, on
+    the result or on the way to it. They keep the numbers in their order; they do not swap rows with
+    columns."""
     return right(x_train, x_test).T.reshape(len(x_train), len(x_test))
 
 
@@ -68,8 +68,8 @@ def reshaped_before_the_product(x_train: Tensor, x_test: Tensor) -> Tensor:
 
 @mistake("axes-lost", *VERSIONS, see="distance-matrix")
 def squeezed(right: Callable, x_train: Tensor, x_test: Tensor) -> Tensor:
-    """Your values are right, but they do not always come as a matrix with two axes. Note that
-    `squeeze()` drops every axis of length 1, also that of a set with one sample."""
+    """Your result is not always a matrix with two axes. `squeeze()` can do that, for example: it
+    drops every axis of length 1, also that of a set with one sample."""
     return right(x_train, x_test).squeeze()
 
 
@@ -80,8 +80,8 @@ def one_long_vector(right: Callable, x_train: Tensor, x_test: Tensor) -> Tensor:
 
 @mistake("fixed-dtype", *VERSIONS, see="number-types")
 def always_float32(right: Callable, x_train: Tensor, x_test: Tensor) -> Tensor:
-    """Your result has the same dtype whatever the inputs' is. It should follow them: float32 for
-    float32, float64 for float64. `torch.zeros` and `torch.tensor` make float32 unless told
+    """Your result's dtype does not follow the inputs': it should be float32 for float32, and
+    float64 for float64. For example, `torch.zeros` and `torch.tensor` make float32 unless told
     otherwise, and NumPy makes float64."""
     return right(x_train, x_test).float()
 
@@ -93,8 +93,8 @@ def always_float64(right: Callable, x_train: Tensor, x_test: Tensor) -> Tensor:
 
 @mistake("whole-number-distances", *VERSIONS, see="number-types")
 def stored_as_integers(right: Callable, x_train: Tensor, x_test: Tensor) -> Tensor:
-    """Your distances lose their fractional part. Look for a conversion to integers, or for a
-    result tensor with an integer dtype."""
+    """Your distances come out as integers, which cannot hold a fraction. Look for a conversion to
+    integers, or for a result tensor with an integer dtype."""
     return right(x_train, x_test).long()
 
 

@@ -35,8 +35,9 @@ def pair_by_pair(x_train: Tensor, x_test: Tensor) -> Tensor:
 @mistake("python-loop", no_loops, see="expanded-square")
 def row_by_row(x_train: Tensor, x_test: Tensor) -> Tensor:
     """This version may have no Python loop, and yours runs one, so it earns no marks.
-    Comprehensions, `map` and recursion count, as do loops in the functions that you call. Which
-    term of the expanded square needs every pair, and which operation gives them all at once?"""
+    Comprehensions, `map` and recursion count, as do loops in the functions that you call and
+    Python's own `sum` over a tensor. Which term of the expanded square needs every pair, and which
+    operation gives them all at once?"""
     return torch.cat([distances(sample[None], x_test) for sample in x_train])
 
 

@@ -11,9 +11,9 @@ from .checks_distances import BROADCAST, VERSIONS
 
 @mistake("images-only", *VERSIONS, see="flattening")
 def four_dimensions(right: Callable, x_train: Tensor, x_test: Tensor) -> Tensor:
-    """Your code works only on images of shape (channels, height, width), but a sample may have any
-    shape, such as a plain vector. Only the first axis has a fixed meaning: do not name or count
-    the others."""
+    """Your code goes wrong on samples that are not images of shape (channels, height, width). A
+    sample may have any shape, such as a plain vector. Only the first axis has a fixed meaning: do
+    not name or count the others."""
     _, _, _, _ = x_train.shape
     return right(x_train, x_test)
 
@@ -58,15 +58,16 @@ def sums_first_axis(x_train: Tensor, x_test: Tensor) -> Tensor:
 
 @mistake("cifar-size-only", *VERSIONS, see="flattening", error=r"3, 32, 32|\b3072\]")
 def cifar_size(right: Callable, x_train: Tensor, x_test: Tensor) -> Tensor:
-    """Your code works only on samples of 3 × 32 × 32 = 3,072 numbers. Take the sizes from the
-    tensors that you are given."""
+    """Your code expects samples of 3 × 32 × 32 = 3,072 numbers. Take the sizes from the tensors
+    that you are given."""
     return right(x_train.view(len(x_train), 3072), x_test.view(len(x_test), 3072))
 
 
 @mistake("equal-sizes-only", *VERSIONS, see="distance-matrix")
 def equal_sizes(right: Callable, x_train: Tensor, x_test: Tensor) -> Tensor:
-    """Your code works only when the two sets are equally large. Somewhere the number of training
-    samples stands in for the number of test samples, or the two indices are swapped."""
+    """Your code works only when the two sets are equally large. That happens, for example, when the
+    number of training samples stands in for the number of test samples, or the two indices are
+    swapped."""
     return right(x_train, x_test.view(x_train.shape))
 
 

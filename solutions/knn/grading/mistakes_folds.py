@@ -59,8 +59,8 @@ def first_takes_the_rest(count: int, num_folds: int) -> list[range]:
 
 @wrong_cut("larger-folds-not-first")
 def proportional_bounds(count: int, num_folds: int) -> list[range]:
-    """Your folds are as even as they can be, but the larger ones are not at the front. The first
-    folds take the leftover rows: 7 rows in 3 folds are 3, 2 and 2."""
+    """Your larger folds are not at the front. The first folds take the leftover rows: 7 rows in 3
+    folds are 3, 2 and 2."""
     return _between([fold * count // num_folds for fold in range(num_folds + 1)])
 
 
@@ -76,8 +76,8 @@ def larger_last(count: int, num_folds: int) -> list[range]:
 
 @wrong_cut("unequal-folds", also_in_validation=False)
 def one_fold_too_many_is_larger(count: int, num_folds: int) -> list[Rows]:
-    """Your rows are in order, but the folds are not as even as they could be. No fold may be two
-    rows larger than another. Print the sizes, and count how many folds get an extra row."""
+    """Your folds are not as even as they could be. No fold may be two rows larger than another.
+    Print the sizes, and count how many folds get an extra row."""
     size, extra = divmod(count, num_folds)
     ends = accumulate(size + (fold <= extra) for fold in range(num_folds))
     return [[*fold] for fold in _between([0, *(min(end, count) for end in ends)])]
@@ -105,14 +105,14 @@ def leftovers_on_their_own(count: int, num_folds: int) -> list[range]:
 @wrong_cut("size-for-count")
 def folds_of_that_size(count: int, num_folds: int) -> list[range]:
     """You make folds of `num_folds` rows each, but `num_folds` is how many folds there should be.
-    The second argument of `torch.split` is a size."""
+    The second argument of `torch.split`, for example, is a size."""
     return _between([*range(0, count, num_folds), count])
 
 
 @wrong_cut("uneven-folds-crash")
 def must_divide(count: int, num_folds: int) -> list[Rows]:
-    """Your code fails when the rows do not divide evenly among the folds. Folds of different
-    lengths cannot be stacked or reshaped into one tensor, but a list can hold them."""
+    """Your code fails when the rows do not divide evenly among the folds. For example, folds of
+    different lengths cannot be stacked or reshaped into one tensor, but a list can hold them."""
     return torch.arange(count).view(num_folds, -1).tolist()
 
 
@@ -162,8 +162,8 @@ def chunks_and_empty_folds(count: int, num_folds: int) -> list[Rows]:
 
 @wrong_cut("folds-overlap", also_in_validation=False)
 def starts_ignore_leftovers(count: int, num_folds: int) -> list[range]:
-    """Your folds have the right sizes, but some rows appear twice and others never. Each fold
-    starts where the one before it ended, also after a larger fold."""
+    """Some rows appear twice in your folds, and others never. Each fold starts where the one before
+    it ended, also after a larger fold."""
     size, extra = divmod(count, num_folds)
     return [range(i * size, (i + 1) * size + (i < extra)) for i in range(num_folds)]
 
@@ -182,8 +182,8 @@ def inclusive_ends(count: int, num_folds: int) -> list[Rows]:
 
 @wrong_cut("leftovers-out-of-order", also_in_validation=False)
 def leftovers_appended(count: int, num_folds: int) -> list[Rows]:
-    """Your folds have the right sizes, but the extra rows come from the end of the data, so the
-    folds are not contiguous. Work out the sizes first, and cut afterwards."""
+    """The extra rows of your larger folds come from the end of the data, so the folds are not
+    contiguous. Work out the sizes first, and cut afterwards."""
     folds = equal_folds_only(count, num_folds)
     leftovers = range(folds[-1].stop, count)
     return [[*fold, *leftovers[i : i + 1]] for i, fold in enumerate(folds)]

@@ -30,8 +30,8 @@ from .steps import (
 def samples_as_labels(
     right: Callable, x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
 ) -> Table:
-    """What is used as labels is not a vector of integers. Most often the samples were passed in
-    their place: look for a copied line in which an `x` should have become a `y`."""
+    """What is used as labels is not a vector of integers. That happens, for example, when the
+    samples are passed in their place."""
     return right(x, x, num_folds, k_choices)
 
 
@@ -76,8 +76,8 @@ def always_five(
 def always_the_default_ks(
     right: Callable, x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
 ) -> Table:
-    """You try the ten default values of k, whatever `k_choices` holds. Look for a line that
-    overwrites the parameter."""
+    """You try the ten default values of k, whatever `k_choices` holds. Check where your values of k
+    come from."""
     return right(x, y, num_folds, DEFAULT_KS)
 
 
@@ -111,7 +111,7 @@ def unpacks_an_image(
 def reshapes_to_cifar(
     x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
 ) -> Tensor:
-    """Your cross-validation works only on images of 3 × 32 × 32 numbers. Cutting and joining folds
+    """Your cross-validation expects images of 3 × 32 × 32 numbers. Cutting and joining folds
     involves the first axis alone."""
     return x.view(len(x), 3, 32, 32)
 

@@ -40,8 +40,8 @@ def number_correct(
 def share_of_all_rows(
     right: Callable, x: Tensor, y: Tensor, num_folds: int = 5, k_choices: Ks = DEFAULT_KS
 ) -> Table:
-    """You count the right predictions correctly, but divide by the wrong number. A fold's accuracy
-    is a share of that fold's own samples, and folds can differ in size."""
+    """The count of right predictions is divided by the wrong number. A fold's accuracy is a share
+    of that fold's own samples, and folds can differ in size."""
     counts = number_correct(right, x, y, num_folds, k_choices)
     return {k: [count / len(x) for count in row] for k, row in counts.items()}
 
@@ -70,7 +70,7 @@ def hundredths(table: Table) -> Table:
 @wrong_table("accuracies-rounded")
 def to_two_places(table: Table) -> Table:
     """Your accuracies are rounded. Values of k can be a thousandth apart, so keep every digit, and
-    round only when you print. Note that `//` rounds down."""
+    round only when you print. `//` rounds too."""
     return {k: [round(accuracy, 2) for accuracy in row] for k, row in table.items()}
 
 
@@ -86,8 +86,7 @@ def rounded_down(table: Table) -> Table:
 
 @wrong_table("folds-out-of-order")
 def backwards(table: Table) -> Table:
-    """You have the right accuracies, in the wrong order. The first in each list belongs to the
-    first fold."""
+    """Your accuracies are in the wrong order. The first in each list belongs to the first fold."""
     return {k: row[::-1] for k, row in table.items()}
 
 
@@ -108,8 +107,8 @@ def from_the_last_fold(table: Table) -> Table:
 
 @wrong_table("one-fold-skipped")
 def no_last_fold(table: Table) -> Table:
-    """One fold never has its turn, so each of your lists is one short. `range(n)` already starts
-    at 0 and stops before n."""
+    """One fold never has its turn, so each of your lists is one short. Check which folds your loop
+    visits."""
     return {k: row[:-1] for k, row in table.items()}
 
 
@@ -120,8 +119,9 @@ def no_first_fold(table: Table) -> Table:
 
 @wrong_table("only-one-fold-kept")
 def last_fold_in_a_list(table: Table) -> Table:
-    """Each k ends up with the accuracy of a single fold. Add to its list on every trip through the
-    loop over folds, and do not start the list again or return before that loop is over."""
+    """Each k ends up with the accuracy of a single fold. That happens, for example, when its list
+    is started again for each fold, is added to only after the loop over folds, or is returned too
+    early."""
     return {k: row[-1:] for k, row in table.items()}
 
 
@@ -150,7 +150,8 @@ def mean_in_a_list(table: Table) -> Table:
 @wrong_table("one-list-for-every-k")
 def shared_list(table: Table) -> Table:
     """The accuracies of different k end up in the same list. Each k needs a new list of its own.
-    Making one before the loop, or with `dict.fromkeys(keys, [])`, makes only one in all."""
+    For example, making one before the loop, or with `dict.fromkeys(keys, [])`, makes only one in
+    all."""
     return dict.fromkeys(table, joined(table.values()))
 
 
@@ -171,8 +172,8 @@ def overwritten_list(table: Table) -> Table:
 
 @wrong_table("only-one-k-kept")
 def last_k(table: Table) -> Table:
-    """Your dict holds just one of the values of k. Check the indentation: each list is stored
-    inside the loop over k, and the dict is made before that loop and returned after it."""
+    """Your dict holds just one of the values of k. That happens, for example, when a list is stored
+    after the loop over k, or when the dict is made or returned inside that loop."""
     return dict([*table.items()][-1:])
 
 

@@ -52,8 +52,9 @@ wrong_count("averages-labels")(median_high)
 @wrong_count("extreme-label-wins")
 def largest_voter(votes: list[int]) -> int:
     """You return the largest or the smallest label among the neighbours, however few votes it has.
-    Print your counts. `counts[labels] += 1` adds just 1 for a repeated label, tensors as a dict's
-    keys are never the same, and a search must update the best count along with the best label."""
+    Print your counts. That happens, for example, with `counts[labels] += 1`, which adds just 1 for
+    a repeated label; with tensors as a dict's keys, which are never the same; or in a search that
+    does not update the best count."""
     return max(votes)
 
 
@@ -70,8 +71,8 @@ def rarest(votes: list[int]) -> int:
 
 @wrong_count("returns-the-count")
 def number_of_votes(votes: list[int]) -> int:
-    """You return how many votes the winner got, not which label it is. `max` gives the largest
-    value; you need to know where it stands."""
+    """You return how many votes the winner got, not which label it is. You need to know where the
+    largest count stands, not how large it is."""
     return votes.count(winner(votes))
 
 
@@ -143,21 +144,22 @@ def votes_pile_up(dists: Tensor, y_train: Tensor, k: int = 1) -> Tensor:
 
 @mistake("votes-across-test-samples", vote)
 def counts_along_wrong_axis(dists: Tensor, y_train: Tensor, k: int = 1) -> Tensor:
-    """You find the right neighbours, but count along the wrong axis: you get k winners, where you
-    need one for each test sample. Print the shape of the neighbours' labels."""
+    """The votes are counted along the wrong axis: you get k winners, where you need one for each
+    test sample. Print the shape of the neighbours' labels."""
     return y_train[nearest_rows(dists, k)].mode(0).values
 
 
 @mistake("never-stored", vote)
 def all_zeros(dists: Tensor, y_train: Tensor, k: int = 1) -> Tensor:
-    """Every one of your predictions is 0. Is each winner stored in the tensor that you return?"""
+    """Every one of your predictions is 0. That happens, for example, when the winners are not
+    stored in the tensor that is returned."""
     return torch.zeros(dists.shape[1], dtype=torch.int64)
 
 
 @mistake("one-prediction-only", vote)
 def first_only(dists: Tensor, y_train: Tensor, k: int = 1) -> Tensor:
-    """Only the first or the last test sample gets its label. Check the indentation: the winner is
-    stored inside the loop, and the result is returned after it."""
+    """Only the first or the last test sample gets its label. That happens, for example, when the
+    winner is stored after the loop, or the result is returned inside it."""
     return elect(dists, y_train, k) * (torch.arange(dists.shape[1]) == 0)
 
 

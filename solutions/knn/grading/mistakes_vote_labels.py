@@ -51,8 +51,8 @@ def table_one_short(dists: Tensor, y_train: Tensor, k: int = 1) -> Tensor:
 
 @mistake("labels-not-int64", vote, see="number-types")
 def float_labels(right: Callable, dists: Tensor, y_train: Tensor, k: int = 1) -> Tensor:
-    """Your labels have the right values, but not the dtype int64. `torch.zeros` and `torch.Tensor`
-    make floats unless told otherwise, and `.int()` means int32."""
+    """Your labels do not have the dtype int64. For example, `torch.zeros` and `torch.Tensor` make
+    floats unless told otherwise, and `.int()` means int32."""
     return right(dists, y_train, k).float()
 
 
@@ -73,8 +73,8 @@ def int32_labels(right: Callable, dists: Tensor, y_train: Tensor, k: int = 1) ->
 
 @mistake("extra-axis", vote)
 def as_a_column(right: Callable, dists: Tensor, y_train: Tensor, k: int = 1) -> Tensor:
-    """Your labels are right, but have an extra axis of length 1. The shape should be
-    `(num_test,)`; otherwise a comparison with the true labels can broadcast to a whole matrix."""
+    """Your labels have an extra axis of length 1. The shape should be `(num_test,)`; otherwise a
+    comparison with the true labels can broadcast to a whole matrix."""
     return right(dists, y_train, k)[:, None]
 
 
@@ -85,8 +85,8 @@ def as_a_row(right: Callable, dists: Tensor, y_train: Tensor, k: int = 1) -> Ten
 
 @mistake("values-and-indices", vote)
 def whole_result_of_mode(dists: Tensor, y_train: Tensor, k: int = 1) -> Sequence[Tensor]:
-    """You return two tensors, of which the first holds the right labels. Along an axis, `mode`
-    and `max` give both values and indices."""
+    """You return two tensors, where the labels alone are wanted. Along an axis, `mode` and `max`
+    give both values and indices."""
     return y_train[nearest_rows(dists, k)].mode(1)
 
 

@@ -114,8 +114,8 @@ def farthest(right: Callable, dists: Tensor, y_train: Tensor, k: int = 1) -> Ten
 @mistake("ignores-k", vote)
 def always_one(right: Callable, dists: Tensor, y_train: Tensor, k: int = 1) -> Tensor:
     """Your predictions are the same whatever k is. Exactly the k nearest samples should vote. If
-    you count in a dict or a `Counter`, make the labels plain numbers first: as keys, two tensors
-    are never the same."""
+    you happen to count in a dict or a `Counter`, make the labels plain numbers first: as keys, two
+    tensors are never the same."""
     return right(dists, y_train, 1)
 
 

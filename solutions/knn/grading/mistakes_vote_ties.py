@@ -86,6 +86,6 @@ def largest_leader(votes: list[int]) -> int:
 
 @wrong_count("tie-not-to-smallest", see="tied-votes")
 def any_leader(votes: list[int]) -> int:
-    """Your winner always has the most votes, but in a tie it is not always the smallest label.
-    `topk` and `sort` promise no order among equal values, so settle the tie yourself."""
+    """In a tie, your winner is not always the smallest label. Settle the tie yourself: `topk` and
+    `sort`, for example, promise no order among equal values."""
     return random.choice(leaders(votes))

@@ -90,14 +90,14 @@ for exercise in CONFUSION, *RATES:
     exercise.check(2)(zero_one_labels)
     exercise.check(sizes=(1, 2))(mixed_labels)
 
-    @exercise.check(sizes=(1,), visible=False)
+    @exercise.check(sizes=(4,))
     def published_matrix(rng: Generator, size: int, name: str = exercise.name) -> Call:
-        """It is right on 60,000 labels with the matrix [[53057, 1522], [1325, 4096]]."""
+        """It is right on many labels, up to the matrix [[53057, 1522], [1325, 4096]]."""
         return Call(
             f"{name}(y_true.repeat(counts), y_pred.repeat(counts))",
             y_true=np.array([False, False, True, True]),
             y_pred=np.array([False, True, False, True]),
-            counts=np.array([53057, 1522, 1325, 4096]),
+            counts=np.array([53057, 1522, 1325, 4096] if size == 4 else [290, 7 * size, 30, 270]),
         )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from sklearn.linear_model import RidgeClassifier
+from sklearn.linear_model import Perceptron, RidgeClassifier
 
 from autograder.checks import Call, Exercise
 from coursekit.estimators import NearestMean
@@ -71,9 +71,12 @@ def zero_one_target(rng: Generator, size: int) -> Call:
     return Call(estimator=NearestMean(), X=features(rng, 6), y=1 - alternating(3))
 
 
-@OUT_OF_FOLD.check(sizes=(1,), visible=False)
+@OUT_OF_FOLD.check(sizes=(4,))
 def given_estimator(rng: Generator, size: int) -> Call:
     """It uses the estimator that it is given, with that estimator's settings."""
+    if size < 4:  # stored in the kit: a perceptron's scores are exact on every machine
+        perceptron = Perceptron(eta0=size + 1.0, max_iter=2, tol=None, shuffle=False)
+        return Call(estimator=perceptron, X=features(rng, 6), y=alternating(3), num_folds=3)
     ridge = RidgeClassifier(alpha=float(rng.integers(5, 50)))
     return Call(estimator=ridge, X=features(rng, 6), y=alternating(3), num_folds=3)
 

@@ -14,8 +14,8 @@ EVERY = TARGET, CONFUSION, *RATES, OUT_OF_FOLD, PREDICT, PR_CURVE, THRESHOLD, RO
 
 @mistake("returns-nothing", *EVERY)
 def _(*inputs: Any) -> None:
-    """It hands nothing back, at least on some inputs. Computing or printing a result does not
-    return it: every way through the function needs a `return`."""
+    """It returns `None`, at least on some inputs. That happens, for example, when some way through
+    the function has no `return`, or returns what `print` or an in-place method gives."""
 
 
 @mistake("result-as-text", *RATES, AUC)

@@ -30,8 +30,8 @@ def _(y_true: NDArray, scores: NDArray) -> Any:
 
 @mistake("roc-no-end", AUC, see="roc-curve")
 def _(y_true: NDArray, scores: NDArray) -> Any:
-    """The last trapezoid, which ends at (1, 1), is missing. Look for a `>` where "at least" is
-    meant, or for a loop that ends one step early."""
+    """The last trapezoid, which ends at (1, 1), is missing. That happens, for example, with a `>`
+    where "at least" is meant, or a loop that ends one step early."""
     return sweep(y_true, scores).roc_auc(slice(-1))
 
 
@@ -93,8 +93,8 @@ for step in 0, -1:
 
     @mistake("one-step-only", AUC)
     def _(y_true: NDArray, scores: NDArray, step: int = step) -> Any:
-        """You return the area of the first or the last step alone. Add each step to the total, and
-        return after the loop."""
+        """Your result is the area of the first or the last step alone. It should be the total of
+        all the steps."""
         fpr, tpr = sweep(y_true, scores).roc_points()
         return (np.diff(fpr) * (tpr[:-1] + tpr[1:]) / 2)[step]
 
@@ -115,8 +115,9 @@ def _(y_true: NDArray, scores: NDArray) -> Any:
 
 @mistake("first-step-wraps-round", AUC)
 def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
-    """Your area is 0.5 too small. At `i = 0`, the index `i - 1` is the last point, which adds a
-    step from (1, 1) back to (0, 0). There is one step fewer than there are points."""
+    """Your area is 0.5 too small. That happens, for example, in a loop from `i = 0`: there the
+    index `i - 1` is the last point, which adds a step from (1, 1) back to (0, 0). There is one step
+    fewer than there are points."""
     return right(y_true, scores) - 0.5
 
 
@@ -140,15 +141,15 @@ def _(y_true: NDArray, scores: NDArray) -> Any:
 
 @mistake("area-doubled", AUC)
 def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
-    """Your area is twice the right one. A trapezoid's height is the mean of its two sides, not
-    their sum."""
+    """Your area is twice the right one. That happens, for example, when a trapezoid's two heights
+    are added and not averaged."""
     return 2 * right(y_true, scores)
 
 
 @mistake("roc-axes-swapped", AUC)
 def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
-    """You get the area above the curve, one minus the AUC, as when the two rates change places.
-    The false positive rate is x, and `np.trapezoid` takes y first."""
+    """You get the area above the curve, one minus the AUC. That happens, for example, when the two
+    rates change places: the false positive rate is x, and `np.trapezoid` takes y first."""
     return 1 - right(y_true, scores)
 
 
@@ -161,8 +162,8 @@ for points in slice(1, None), slice(-1):
 
 @mistake("area-negative", AUC)
 def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
-    """Your area is negative, so its widths are. Go along the curve from
-    (0, 0) to (1, 1), and subtract each earlier point from the later one."""
+    """Your area is negative, as it is when the widths are. Go along the curve from (0, 0) to (1,
+    1), and subtract each earlier point from the later one."""
     return -right(y_true, scores)
 
 

@@ -188,8 +188,8 @@ for start in [], [0]:
 
     @mistake("appended-values-lost", PR_CURVE, ROC)
     def _(right: Callable, y_true: NDArray, scores: NDArray, start: list = start) -> Any:
-        """Your first two arrays never grow. Unlike a list's `append`, `np.append` leaves its array
-        as it is and returns a new one."""
+        """Your first two arrays never grow. That happens, for example, when the result of
+        `np.append` is not kept: unlike a list's `append`, it returns a new array."""
         return start, start, *right(y_true, scores)[2:]
 
 

@@ -10,6 +10,7 @@ from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict
 
 from autograder.checks import mistake
+from coursekit.estimators import NearestMean
 
 from .checks_scores import OUT_OF_FOLD
 
@@ -36,8 +37,9 @@ def gather(
 
 @mistake("labels-not-scores", OUT_OF_FOLD, see="decision-scores")
 def _(right: Callable, estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
-    """You return yes-or-no answers, not scores. Either they come from `predict`, or the scores are
-    stored in a bool array. Curves need the numbers that `decision_function` gives."""
+    """You return yes-or-no answers, not scores. That happens, for example, when they come from
+    `predict`, or when the scores are stored in a bool array. Curves need the numbers that
+    `decision_function` gives."""
     return right(estimator, X, y, num_folds) > 0
 
 
@@ -60,7 +62,7 @@ def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> A
 
 @mistake("scores-truncated", OUT_OF_FOLD)
 def _(right: Callable, estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
-    """The scores lose their decimals, because they are stored in an array of integers or bools.
+    """The scores lose their decimals, as when they are stored in an array of integers or bools.
     `np.zeros_like(y)`, for one, takes its dtype from the labels. Scores need floats."""
     return right(estimator, X, y, num_folds).astype(y.dtype)
 
@@ -72,8 +74,8 @@ def _(right: Callable, estimator: BaseEstimator, X: NDArray, y: NDArray, num_fol
 
 @mistake("fold-order", OUT_OF_FOLD)
 def _(right: Callable, estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
-    """The scores are right but come fold after fold. A stratified fold is not a block of rows, so
-    they no longer line up with `y`. Put each score at its own row's position."""
+    """The scores come fold after fold. A stratified fold is not a block of rows, so they no longer
+    line up with `y`. Put each score at its own row's position."""
     return right(estimator, X, y, num_folds)[np.concatenate(held_out(y, num_folds))]
 
 
@@ -85,7 +87,7 @@ def _(right: Callable, estimator: BaseEstimator, X: NDArray, y: NDArray, num_fol
 
 @mistake("extra-axis", OUT_OF_FOLD)
 def _(right: Callable, *inputs: Any) -> Any:
-    """The scores are right but stand in a column of shape `(n, 1)`. Return shape `(n,)`."""
+    """The scores stand in a column of shape `(n, 1)`. Return shape `(n,)`."""
     return np.reshape(right(*inputs), (-1, 1))
 
 
@@ -109,8 +111,9 @@ for kept in 0, -1:
     def _(
         estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3, *, kept: Any = kept
     ) -> Any:
-        """Only one fold's rows get their scores. Check what is inside the loop: a `return` there
-        stops it early, and an array made there is wiped on every round."""
+        """Only one fold's rows get their scores. Check which lines are inside the loop over the
+        folds: every fold's scores must be stored, in one and the same array, before it is
+        returned."""
         return gather(estimator, X, y, [held_out(y, num_folds)[kept]])
 
     @mistake("one-fold-only", OUT_OF_FOLD)
@@ -242,9 +245,14 @@ def _(right: Callable, estimator: BaseEstimator, X: NDArray, y: NDArray, num_fol
 
 @mistake("estimator-ignored", OUT_OF_FOLD)
 def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
-    """Your scores come from an `SGDClassifier`, whatever is passed in. Use the `estimator`
-    argument."""
+    """Your scores are those of one fixed kind of classifier, whatever is passed in. Use the
+    `estimator` argument."""
     return gather(SGDClassifier(random_state=42), X, y, held_out(y, num_folds))
+
+
+@mistake("estimator-ignored", OUT_OF_FOLD)
+def _(estimator: BaseEstimator, X: NDArray, y: NDArray, num_folds: int = 3) -> Any:
+    return gather(NearestMean(), X, y, held_out(y, num_folds))
 
 
 @mistake(

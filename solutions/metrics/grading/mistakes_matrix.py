@@ -44,8 +44,8 @@ for order in permutations(range(4)):
 
         @mistake("cells-misplaced", CONFUSION)
         def _(y_true: NDArray, y_pred: NDArray, order: tuple = order) -> Any:
-            """The four counts are right but stand in the wrong cells. The row says what is true and
-            the column what was predicted, so the right answers lie on the diagonal."""
+            """The counts stand in the wrong cells. The row says what is true and the column what
+            was predicted, so the right answers lie on the diagonal."""
             return np.take(cells(y_true, y_pred), order).reshape(2, 2)
 
 
@@ -68,8 +68,8 @@ for order in (0, 1, 1, 3), (0, 2, 2, 3), (0, 1, 2, 0), (3, 1, 2, 3):
 
     @mistake("count-used-twice", CONFUSION)
     def _(y_true: NDArray, y_pred: NDArray, order: tuple = order) -> Any:
-        """Two of your cells always hold the same count. Look for a line that was copied and not
-        changed: each cell has its own pair of conditions."""
+        """Two of your cells always hold the same count. Each cell has its own pair of
+        conditions."""
         return np.take(cells(y_true, y_pred), order).reshape(2, 2)
 
 
@@ -84,8 +84,8 @@ for length in len, lambda mask: len(np.where(mask)):
 
 @mistake("rows-are-one-list", CONFUSION)
 def _(y_true: NDArray, y_pred: NDArray) -> Any:
-    """Your two rows are equal. `[[0] * 2] * 2` repeats one and the same list, so adding to one row
-    adds to both."""
+    """Your two rows are equal. That happens, for example, with `[[0] * 2] * 2`, which repeats one
+    and the same list."""
     return [np.bincount(y_pred, minlength=2)] * 2
 
 
@@ -211,8 +211,9 @@ def _(y_true: NDArray, y_pred: NDArray) -> Any:
 
 @mistake("repeats-counted-once", CONFUSION)
 def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
-    """No cell counts past 1. Either a count is set instead of increased, or whole arrays index a
-    `+=`, which adds to each cell once however often that cell is named."""
+    """No cell counts past 1. That happens, for example, when a count is set instead of increased,
+    or when whole arrays index a `+=`, which adds to each cell once however often that cell is
+    named."""
     return np.minimum(right(y_true, y_pred), 1)
 
 
@@ -246,8 +247,8 @@ def _(y_true: NDArray, y_pred: NDArray) -> Any:
 
 @mistake("nothing-counted", CONFUSION)
 def _(y_true: NDArray, y_pred: NDArray) -> Any:
-    """Your conditions never hold, so the rows are counted nowhere, or all in the last `else`. If
-    you test with `is True`, note that a NumPy bool is another object than Python's `True`."""
+    """The rows are counted nowhere, or all in one cell. That happens, for example, when a condition
+    never holds, as `is True` does not for a NumPy bool."""
     return np.zeros((2, 2), int)
 
 
@@ -277,7 +278,8 @@ for rows in slice(1, None), slice(-1):
 
 @mistake("return-inside-loop", CONFUSION)
 def _(y_true: NDArray, y_pred: NDArray) -> Any:
-    """Only the first row is counted. Is your `return` indented inside the loop?"""
+    """Only the first row is counted. That happens, for example, when a `return` is indented into
+    the loop."""
     return np.reshape(cells(y_true[:1], y_pred[:1]), (2, 2))
 
 

@@ -124,8 +124,8 @@ for entries, tried in (slice(1), slice(None)), (slice(1), slice(1)), (slice(-1, 
 
     @mistake("one-threshold-only", PR_CURVE)
     def _(y_true: NDArray, scores: NDArray, entries: Any = entries, tried: Any = tried) -> Any:
-        """Only the first or the last threshold gets an entry. Check the indentation of your
-        `return`, and of the lines that record an entry."""
+        """Only the first or the last threshold gets an entry. That happens, for example, when the
+        `return` is inside the loop, or the lines that record an entry are outside it."""
         precisions, recalls, thresholds = sweep(y_true, scores).pr_curve()
         return precisions[entries], recalls[entries], thresholds[tried]
 

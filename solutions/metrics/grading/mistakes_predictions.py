@@ -34,7 +34,8 @@ for fixed in 0, 0.5:
         def _(
             scores: NDArray, threshold: float, fixed: float = fixed, above: Callable = above
         ) -> Any:
-            """You compare with a fixed number, 0 or 0.5. Use the `threshold` argument."""
+            """Your predictions are those of a fixed threshold, 0 or 0.5, whatever the `threshold`
+            argument is."""
             return above(scores, fixed)
 
 
@@ -51,15 +52,15 @@ for shape in (1, -1), (-1, 1):
 
     @mistake("extra-axis", PREDICT)
     def _(right: Callable, scores: NDArray, threshold: float, shape: tuple = shape) -> Any:
-        """The predictions are right but have an axis too many, as square brackets around an array
-        give it. Return shape `(n,)`."""
+        """The predictions have an axis too many, as square brackets around an array give it. Return
+        shape `(n,)`."""
         return np.reshape(right(scores, threshold), shape)
 
 
 @mistake("return-inside-loop", PREDICT)
 def _(right: Callable, scores: NDArray, threshold: float) -> Any:
-    """You answer for the first score only. A `return` inside a loop ends it at once; collect a
-    prediction for every score."""
+    """You answer for the first score only. That happens, for example, when a `return` is inside a
+    loop. Every score needs a prediction."""
     return right(scores, threshold)[0]
 
 

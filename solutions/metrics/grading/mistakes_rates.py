@@ -42,9 +42,9 @@ for exercise, undefined in UNDEFINED:
             undefined: Callable = undefined,
             nothing: Any = nothing,
         ) -> Any:
-            """It is right until a denominator is zero, and then it gives no number. The contract
-            asks for 0.0 there. Test the denominator before you divide: with NumPy numbers, 0/0
-            is `nan` and raises nothing that `except` could catch."""
+            """Where a denominator is zero, it gives no number. The contract asks for 0.0 there.
+            Test the denominator before you divide: with NumPy numbers, 0/0 is `nan` and raises
+            nothing that `except` could catch."""
             return nothing if undefined(y_true, y_pred) else right(y_true, y_pred)
 
     @mistake("zero-denominator", exercise, error="ZeroDivisionError")
@@ -130,8 +130,9 @@ def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
 
 @mistake("precision-recall-swapped", PRECISION, RECALL)
 def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
-    """Precision and recall are mixed up. Precision is a share of the rows predicted positive;
-    recall is a share of the rows that are positive. Check which is FP and which FN."""
+    """You get the recall where the precision is wanted, or the other way round. Precision is a
+    share of the rows predicted positive; recall is a share of the rows that are positive. Check the
+    denominator, the counts FP and FN, and the order of any arguments that you pass on."""
     return right(y_pred, y_true)
 
 
@@ -209,7 +210,8 @@ for exercise, side in (PRECISION, 1), (RECALL, 0):
 
     @mistake("errors-on-top", exercise)
     def _(*labels: NDArray, side: int = side) -> Any:
-        """This is one minus the right value: your numerator counts the errors, not the hits."""
+        """This is one minus the right value, as when the numerator counts the errors, not the
+        hits."""
         return ratio(labels[side].sum() - cells(*labels)[3], labels[side].sum())
 
     @mistake("divided-by-correct-rows", exercise)
@@ -288,8 +290,8 @@ for factor in 1, 2:
 
 @mistake("f1-halved", F1)
 def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
-    """Your results are half the right ones: a factor of 2 is missing. A mean of two equal numbers
-    should be that number, so try your formula on precision 1 and recall 1."""
+    """Your results are half the right ones, as when a factor of 2 is missing. A mean of two equal
+    numbers should be that number, so try your formula on precision 1 and recall 1."""
     return right(y_true, y_pred) / 2
 
 
@@ -315,8 +317,8 @@ for fp_weight, fn_weight in (2, 1), (1, 2):
 
     @mistake("f1-errors-unequal", F1)
     def _(y_true: NDArray, y_pred: NDArray, weights: tuple = (fp_weight, fn_weight)) -> Any:
-        """One kind of error weighs twice as much as the other. F1 treats FP and FN alike; check the
-        brackets in your denominator."""
+        """One kind of error weighs twice as much as the other. F1 treats FP and FN alike; check
+        both counts, and any brackets in your denominator."""
         _, fp, fn, tp = cells(y_true, y_pred)
         return ratio(2 * tp, 2 * tp + np.dot(weights, (fp, fn)))
 
@@ -335,7 +337,8 @@ for which in 0, 1:
 
     @mistake("f1-of-one-rate", F1)
     def _(y_true: NDArray, y_pred: NDArray, which: int = which) -> Any:
-        """Your F1 equals the precision alone, or the recall alone. Is the same one used twice?"""
+        """Your F1 equals the precision alone, or the recall alone. Check the formula, and that the
+        two rates, or the counts FP and FN, are not the same thing twice."""
         return both_rates(y_true, y_pred)[which]
 
 
@@ -350,7 +353,8 @@ for factor in 1, 2, 4:
 
 @mistake("floor-division", *RATES)
 def _(right: Callable, y_true: NDArray, y_pred: NDArray) -> Any:
-    """Every fraction is cut down to a whole number. `//` and `int()` drop the decimals."""
+    """Every fraction is cut down to a whole number. `//` and `int()`, for example, drop the
+    decimals."""
     return np.floor(right(y_true, y_pred))
 
 

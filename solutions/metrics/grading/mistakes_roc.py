@@ -16,14 +16,16 @@ from .sweeps import sweep
 @mistake("roc-no-origin", ROC)
 def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
     """The point (0, 0) is missing. Even the highest score calls some row positive, so no score
-    gives that point: it stands for a threshold above them all."""
+    gives that point: it stands for a threshold above them all. If you do add it, check how:
+    `[0] + array`, for example, adds 0 to each item."""
     return [rates[1:] for rates in right(y_true, scores)]
 
 
 @mistake("roc-no-end", ROC)
 def _(right: Callable, y_true: NDArray, scores: NDArray) -> Any:
-    """The curve stops short of (1, 1). At the lowest score every row should be positive; a `>`
-    where "at least" is meant, or thresholds that end early, leave the last rows out."""
+    """The curve stops short of (1, 1). At the lowest score every row should be positive. For
+    example, a `>` where "at least" is meant, or thresholds that end early, leave the last rows
+    out."""
     return [rates[:-1] for rates in right(y_true, scores)]
 
 

@@ -14,7 +14,8 @@ from .checks_outcomes import TARGET
 @mistake("strings-never-match", TARGET)
 def _(right: Callable, labels: NDArray, digit: int) -> Any:
     """String labels never match. `"5"` is not equal to `5`, and NumPy answers `False` without a
-    warning. Bring the labels and the digit to one type before you compare them."""
+    warning. Bring the labels and the digit to one type before you compare them. If you use
+    `astype`, keep its result: it returns a new array."""
     return right(labels, digit) if labels.dtype.kind in "iu" else labels == digit
 
 
@@ -27,8 +28,8 @@ def _(right: Callable, labels: NDArray, digit: int) -> Any:
 
 @mistake("nothing-matches", TARGET)
 def _(labels: NDArray, digit: int) -> Any:
-    """No label is ever marked, as when the labels are converted but the digit is not. `"5"` is not
-    equal to `5`, so both sides of the comparison need the same type."""
+    """No label is ever marked. Print both sides of your comparison: they need the same value and
+    the same type, and `"5"` is not equal to `5`."""
     return labels.astype(str) == digit
 
 
@@ -55,14 +56,14 @@ def _(labels: NDArray, digit: int) -> Any:
 
 @mistake("digit-ignored", TARGET)
 def _(right: Callable, labels: NDArray, digit: int) -> Any:
-    """It always looks for 5s. Use the `digit` argument, so that it can build any detector."""
+    """It marks the 5s, whatever the `digit` argument is."""
     return right(labels, 5)
 
 
 @mistake("target-not-bool", TARGET)
 def _(right: Callable, labels: NDArray, digit: int) -> Any:
-    """The right labels are marked, but with numbers where the contract asks for a bool array. It
-    matters: as an index, bools select rows, whereas 0 and 1 are row numbers."""
+    """Your result holds numbers where the contract asks for a bool array. It matters: as an index,
+    bools select rows, whereas 0 and 1 are row numbers."""
     return right(labels, digit).astype(int)
 
 
@@ -107,8 +108,8 @@ for locate in np.nonzero, np.flatnonzero:
 
 @mistake("return-inside-loop", TARGET)
 def _(right: Callable, labels: NDArray, digit: int) -> Any:
-    """You answer for the first label only. A `return` inside a loop ends it at once; collect an
-    answer for every label."""
+    """You answer for the first label only. That happens, for example, when a `return` is inside a
+    loop. Every label needs an answer."""
     return right(labels, digit)[0]
 
 

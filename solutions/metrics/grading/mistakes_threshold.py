@@ -23,8 +23,8 @@ def candidates(y_true: NDArray, scores: NDArray, target: float) -> Any:
 
 @mistake("target-must-be-exceeded", THRESHOLD)
 def _(right: Callable, y_true: NDArray, scores: NDArray, target: float) -> Any:
-    """A precision that equals the target is passed over, though "at least" includes it. Look for a
-    `>`, or for a small number added to precision's denominator."""
+    """A precision that equals the target is passed over, though "at least" includes it. That
+    happens, for example, with a `>`, or with a small number added to precision's denominator."""
     return right(y_true, scores, target + 1e-9)
 
 
@@ -133,15 +133,15 @@ for fixed in 0.75, 0.9:
 
 @mistake("raised-inside-loop", THRESHOLD)
 def _(y_true: NDArray, scores: NDArray, target: float) -> Any:
-    """It gives up as soon as the lowest threshold falls short. Raise the error after the loop, when
-    every threshold has been tried."""
+    """It raises the error whenever the lowest threshold falls short, as when the `raise` is inside
+    a loop. The error is due only if no threshold at all reaches the target."""
     return candidates(y_true, np.full(len(scores), scores.min()), target)[2][0]
 
 
 @mistake("extra-axis", THRESHOLD)
 def _(right: Callable, y_true: NDArray, scores: NDArray, target: float) -> Any:
-    """The right threshold is wrapped in an array, as `np.argwhere` or a slice leaves it. Return the
-    number itself."""
+    """Your result is wrapped in an array, as `np.argwhere` or a slice leaves it. Return the number
+    itself."""
     return [right(y_true, scores, target)]
 
 
@@ -149,8 +149,8 @@ for part in 0, 1:
 
     @mistake("threshold-not-returned", THRESHOLD)
     def _(y_true: NDArray, scores: NDArray, target: float, part: int = part) -> Any:
-        """You find the right entry of the curve, but return its position, precision or recall.
-        Return the threshold that stands there."""
+        """You return a position, a precision or a recall from the curve. Return the threshold that
+        stands there."""
         *curve, reaching = candidates(y_true, scores, target)
         return curve[part][reaching[0]]
 
@@ -171,8 +171,8 @@ for parts in (2, 0), (2, 0, 1):
 
 @mistake("position-in-unsorted-scores", THRESHOLD)
 def _(y_true: NDArray, scores: NDArray, target: float) -> Any:
-    """You find the right position on the curve, but look it up in `scores`. Positions on the curve
-    belong to its thresholds, which are sorted and distinct."""
+    """A position on the curve is looked up in `scores`. Positions on the curve belong to its
+    thresholds, which are sorted and distinct."""
     return scores[candidates(y_true, scores, target)[3][0]]
 
 
@@ -188,8 +188,8 @@ for step in -1, 1:
 
 @mistake("end-threshold-lost", THRESHOLD)
 def _(y_true: NDArray, scores: NDArray, target: float) -> Any:
-    """The highest score is never tried. scikit-learn's curve has an extra last entry to cut off,
-    but yours has none."""
+    """The highest score is never tried. That happens, for example, when the curve's last entry is
+    cut off: scikit-learn's has an extra one, but yours has none."""
     return sweep(y_true, scores, np.unique(scores)[:-1]).threshold_for_precision(target)
 
 
@@ -221,7 +221,7 @@ def _(right: Callable, y_true: NDArray, scores: NDArray, target: float) -> Any:
 @mistake("first-position-rejected", THRESHOLD)
 def _(right: Callable, y_true: NDArray, scores: NDArray, target: float) -> Any:
     """It raises an error when the very lowest score qualifies. Position 0 is a real answer, but it
-    counts as false in an `if` and in `any`."""
+    counts as false, for example in an `if` and in `any`."""
     threshold = right(y_true, scores, target)
     if threshold == scores.min():
         raise ValueError("no threshold")
@@ -238,8 +238,9 @@ def _(y_true: NDArray, scores: NDArray, target: float) -> Any:
 
 @mistake("unreachable-gives-lowest", THRESHOLD)
 def _(right: Callable, y_true: NDArray, scores: NDArray, target: float) -> Any:
-    """When no threshold reaches the target you return the lowest score. `np.argmax` of an array
-    that is all `False` is 0, with no complaint. Test for that case and raise `ValueError`."""
+    """When no threshold reaches the target you return the lowest score. For example, `np.argmax` of
+    an array that is all `False` is 0, with no complaint. Test for that case and raise
+    `ValueError`."""
     try:
         return right(y_true, scores, target)
     except ValueError:
@@ -270,8 +271,9 @@ for fallback in np.max, *(lambda _, x=x: x for x in (None, np.nan, np.inf, 0, -1
     error="^(IndexError|StopIteration|Exception|RuntimeError|AssertionError|UnboundLocalError)",
 )
 def _(right: Callable, y_true: NDArray, scores: NDArray, target: float) -> Any:
-    """When no threshold reaches the target it stops with another kind of error. Test for that case
-    yourself and raise `ValueError`, which is what a caller will catch."""
+    """When no threshold reaches the target, it stops with another error than the `ValueError` that
+    is due. It needs a test for that case; if it has one, that test does not catch the input
+    below."""
     try:
         return right(y_true, scores, target)
     except ValueError:

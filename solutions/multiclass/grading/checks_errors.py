@@ -14,7 +14,7 @@ CONFUSION = Exercise(
 ERROR_RATES = Exercise("error_rates", "error-rates", (CONFUSION,), picture="matrix")
 
 # NumPy hands out freed memory again. Without this, a cell that is never set is often 0 by luck.
-IN_USED_MEMORY = """[confusion * 0.0 + 0.5 for _ in range(7)]  # leaves 0.5s behind in memory
+IN_USED_MEMORY = """[confusion * 0.0 + 0.5 for _ in range(7)]  # an entry never set may then show 0.5
 error_rates(confusion)"""
 
 
@@ -69,9 +69,15 @@ def one_sided_class(rng: Generator, size: int) -> Call:
     return labelled(rng, counts if size == 1 else counts.T)
 
 
-@CONFUSION.check(sizes=(1,), visible=False)
+@CONFUSION.check(sizes=(4,))
 def many_rows(rng: Generator, size: int) -> Call:
     """It is right for twelve classes, and for counts in the hundreds."""
+    if size < 4:  # shown to the student, so it must be short to write down
+        return Call(
+            "multiclass_confusion_matrix(y_true.repeat(times), y_pred.repeat(times), num_classes)",
+            **labelled(rng, np.array([[1, 1], [0, 1]])).inputs,
+            times=rng.permutation([200 + 100 * size, 2, 1]),
+        )
     counts = rng.integers(2, size=(12, 12)) + np.eye(12, dtype=int)
     counts[3, 3] = 300
     return labelled(rng, counts)

@@ -120,7 +120,7 @@ def constant_feature(rng: Generator, size: int) -> Call:
     return Call(**telling(rng, alternating(6), [1, 0]))
 
 
-@SCALED_CV.check(sizes=(1,), visible=False)
+@SCALED_CV.check(sizes=(1,))
 def given_estimator(rng: Generator, size: int) -> Call:
     """It uses the estimator that it is given, with that estimator's settings."""
     ridge = RidgeClassifier(alpha=50.0, fit_intercept=False)

@@ -19,8 +19,8 @@ RETURNING = ONE_VS_REST, ONE_VS_ONE, SCALED_CV, CONFUSION, TARGETS, MULTILABEL_F
 
 @mistake("returns-nothing", *RETURNING)
 def _(*inputs: Any) -> None:
-    """It hands nothing back, at least on some inputs. Computing or printing a result does not
-    return it: every way through the function needs a `return`."""
+    """It returns `None`, at least on some inputs. That happens, for example, when some way through
+    the function has no `return`, or returns what `print` or an in-place method gives."""
 
 
 @mistake("and-on-arrays", CONFUSION, TARGETS, MULTILABEL_F1, error="truth value of an array")

@@ -94,7 +94,7 @@ def _(right: Callable, y_true: NDArray, y_pred: NDArray, num_classes: int) -> An
 
 @mistake("matrix-flat", CONFUSION)
 def _(right: Callable, y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
-    """The counts are right but stand in one long row. Give each true class a row of its own."""
+    """The counts stand in one long row. Give each true class a row of its own."""
     return np.ravel(right(y_true, y_pred, num_classes))
 
 
@@ -107,8 +107,9 @@ def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
 
 @mistake("repeats-counted-once", CONFUSION)
 def _(right: Callable, y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
-    """No cell counts past 1. `matrix[rows, columns] += 1` with whole arrays adds to each cell once,
-    however often it is named. So does setting a cell to 1, or `@` between bool arrays."""
+    """No cell counts past 1. That happens, for example, when a cell is set to 1, with `@` between
+    bool arrays, or when whole arrays index a `+=`, which adds to each cell once however often it is
+    named."""
     return np.minimum(right(y_true, y_pred, num_classes), 1)
 
 
@@ -121,8 +122,8 @@ def _(right: Callable, y_true: NDArray, y_pred: NDArray, num_classes: int) -> An
 
 @mistake("rows-are-one-list", CONFUSION)
 def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
-    """All your rows are equal. `[[0] * n] * n` repeats one and the same list, so adding to one row
-    adds to them all."""
+    """All your rows are equal. That happens, for example, with `[[0] * n] * n`, which repeats one
+    and the same list, or when a count is added to a whole column."""
     return [np.bincount(y_pred, minlength=num_classes)] * num_classes
 
 
@@ -167,7 +168,8 @@ def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
 
 @mistake("return-inside-loop", CONFUSION)
 def _(y_true: NDArray, y_pred: NDArray, num_classes: int) -> Any:
-    """Only the first row is counted. Is your `return` indented inside the loop?"""
+    """Only the first row is counted. That happens, for example, when a `return` is indented into
+    the loop."""
     return counted(y_true[:1], y_pred[:1], num_classes)
 
 
@@ -257,14 +259,16 @@ for totals in np.diag, lambda counts: counts.max(axis=1):
 
 @mistake("not-divided", ERROR_RATES)
 def _(confusion: NDArray) -> Any:
-    """The diagonal is blank but the other cells are still counts. Divide each row by its sum."""
+    """The cells off the diagonal are still counts. Each row must be divided by its sum, and the
+    quotient must reach the result: `row = row / total` in a loop, for example, changes no
+    matrix."""
     return off_diagonal(confusion)
 
 
 @mistake("diagonal-kept", ERROR_RATES)
 def _(confusion: NDArray) -> Any:
-    """The rows are divided correctly, but the diagonal is still there. Set it to zero, so that the
-    errors are not outshone by the right answers."""
+    """Your diagonal is not zero. It should be, so that the errors are not outshone by the right
+    answers."""
     return shares(confusion, row_sums(confusion))
 
 
@@ -285,15 +289,15 @@ def _(confusion: NDArray) -> Any:
 
 @mistake("sums-padded", ERROR_RATES)
 def _(confusion: NDArray) -> Any:
-    """Your rates are too small, because you add 1 to every row's sum. Only an empty row needs
+    """Your rates are too small, as when 1 is added to every row's sum. Only an empty row needs
     special treatment."""
     return off_diagonal(confusion / (row_sums(confusion) + 1))
 
 
 @mistake("rates-truncated", ERROR_RATES)
 def _(confusion: NDArray) -> Any:
-    """Your fractions are cut down to whole numbers. A copy of an integer array holds integers
-    whatever you assign to it, and `//` drops the decimals too."""
+    """Your fractions are cut down to whole numbers. For example, a copy of an integer array holds
+    integers whatever you assign to it, and `//` drops the decimals too."""
     return off_diagonal(shares(confusion, row_sums(confusion))).astype(confusion.dtype)
 
 
@@ -322,8 +326,8 @@ for blank in off_diagonal, lambda rates: rates:
 
     @mistake("empty-row-nan", ERROR_RATES)
     def _(right: Callable, confusion: NDArray, blank: Callable = blank) -> Any:
-        """A row with no counts is 0/0, which is no number. It should stay all zero: deal with the
-        sums that are 0 before you divide."""
+        """A row with no counts gives 0/0, which is no number. It should stay all zero: deal with
+        the sums that are 0 before you divide."""
         empty = row_sums(confusion) == 0
         return right(confusion) + blank(np.where(empty, np.nan, np.zeros(confusion.shape)))
 

@@ -53,8 +53,8 @@ for divide in np.floor_divide, np.divide:
 
     @mistake("quotient-for-remainder", TARGETS)
     def _(labels: NDArray, divide: Callable = divide) -> Any:
-        """Your second column tests the result of dividing by 2. Whether a number is odd shows in
-        the remainder."""
+        """Your second column does not mark the odd digits, as when it tests the result of dividing
+        by 2. Whether a number is odd shows in the remainder."""
         return np.c_[labels >= 7, divide(labels, 2) == 1]
 
 
@@ -69,8 +69,7 @@ for axis in 0, 1, 2:
 
     @mistake("extra-axis", TARGETS)
     def _(right: Callable, labels: NDArray, axis: int = axis) -> Any:
-        """The values are right, but your result has a third axis, of length 1. Its shape should be
-        `(n, 2)`."""
+        """Your result has a third axis, of length 1. Its shape should be `(n, 2)`."""
         return np.expand_dims(right(labels), axis)
 
 
@@ -82,8 +81,8 @@ def _(right: Callable, labels: NDArray) -> Any:
 
 @mistake("target-not-bool", TARGETS)
 def _(right: Callable, labels: NDArray) -> Any:
-    """The values are right, but they are numbers, not bools. A remainder is an integer, and one
-    integer column turns the whole array into integers."""
+    """Your result holds numbers, not bools. For example, a remainder is an integer, and one integer
+    column turns the whole array into integers."""
     return right(labels).astype(int)
 
 
@@ -101,8 +100,8 @@ def _(right: Callable, labels: NDArray) -> Any:
 
 @mistake("reshaped-not-transposed", TARGETS)
 def _(right: Callable, labels: NDArray) -> Any:
-    """The shape is right, but the values are dealt out in the wrong order. `reshape` keeps the
-    values in sequence; it does not turn rows into columns."""
+    """The values are dealt out in the wrong order, as when `reshape` stands in for a transpose. It
+    keeps the values in sequence; it does not turn rows into columns."""
     return right(labels).T.reshape(-1, 2)
 
 
@@ -291,7 +290,9 @@ for side in 1, 2:
 
     @mistake("f1-of-one-rate", MULTILABEL_F1, see="f1-score")
     def _(y_true: NDArray, y_pred: NDArray, average: str = "macro", *, side: int = side) -> Any:
-        """You average each label's precision alone, or its recall alone. F1 combines the two."""
+        """Your result equals the average of the labels' precisions, or of their recalls. F1
+        combines the two. Check the formula, and that the counts FP and FN are not the same thing
+        twice."""
         totals = counts(y_true, y_pred)
         return averaged(shares(totals[0], totals[side]), y_true, average)
 
@@ -341,8 +342,8 @@ for factor in 1, 2:
 
 @mistake("f1-halved", MULTILABEL_F1, see="f1-score")
 def _(right: Callable, *inputs: Any) -> Any:
-    """Your results are half the right ones, so a perfect classifier would get 0.5. A factor of 2 is
-    missing from each label's F1."""
+    """Your results are half the right ones, so a perfect classifier would get 0.5. That happens,
+    for example, when each label's F1 lacks its factor of 2."""
     return right(*inputs) / 2
 
 
@@ -356,8 +357,8 @@ for kept in slice(1), slice(-1, None):
 
     @mistake("one-label-only", MULTILABEL_F1)
     def _(y_true: NDArray, y_pred: NDArray, average: str = "macro", *, kept: Any = kept) -> Any:
-        """You return the F1 of the first or the last label alone. Check what is inside your loop
-        over the labels, and what comes after it."""
+        """You return the F1 of the first or the last label alone. If you loop over the labels,
+        check what is inside the loop and what comes after it."""
         return each_f1(y_true, y_pred)[kept].item()
 
 
@@ -369,7 +370,7 @@ def _(y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
 
 @mistake("summed-not-averaged", MULTILABEL_F1)
 def _(right: Callable, y_true: NDArray, y_pred: NDArray, average: str = "macro") -> Any:
-    """You do not divide the sum of the F1 scores by the number of labels, which is the number of
+    """The sum of the F1 scores is not divided by the number of labels, which is the number of
     columns."""
     return right(y_true, y_pred, average) * (y_true.shape[1] if average == "macro" else 1)
 

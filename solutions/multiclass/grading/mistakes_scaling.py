@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, normalize
 
 from autograder.checks import mistake
+from coursekit.estimators import NearestMean
 
 from . import procedures as way
 from .checks_scaling import SCALED_CV
@@ -164,9 +165,14 @@ for settings in {}, {"max_iter": 10}:
 
     @mistake("estimator-ignored", SCALED_CV)
     def _(estimator: BaseEstimator, *inputs: Any, settings: dict = settings) -> Any:
-        """Your accuracies are those of an `SGDClassifier`, whatever is passed in. Use the
-        `estimator` argument."""
+        """Your accuracies are those of one fixed kind of classifier, whatever is passed in. Use
+        the `estimator` argument."""
         return way.RIGHT(SGDClassifier(random_state=42, **settings), *inputs)
+
+
+@mistake("estimator-ignored", SCALED_CV)
+def _(estimator: BaseEstimator, *inputs: Any) -> Any:
+    return way.RIGHT(NearestMean(), *inputs)
 
 
 for fixed in 3, 5:
@@ -181,8 +187,8 @@ for fixed in 3, 5:
         *,
         fixed: int = fixed,
     ) -> Any:
-        """The number of folds is the same whatever `num_folds` says. Pass it on: left alone,
-        scikit-learn makes five."""
+        """The number of folds is the same whatever `num_folds` says. It must reach whatever makes
+        the folds."""
         return right(estimator, X, y, fixed)
 
 
@@ -203,8 +209,8 @@ for kept in 0, -1, slice(1), slice(-1, None):
 
     @mistake("one-fold-only", SCALED_CV)
     def _(right: Callable, *inputs: Any, kept: Any = kept) -> Any:
-        """You return the accuracy of the first or the last fold only. Check the indentation of
-        your `return`, and of the line that records an accuracy."""
+        """You return the accuracy of the first or the last fold only. That happens, for example,
+        when the `return` is inside the loop, or the line that records an accuracy is outside it."""
         return right(*inputs)[kept]
 
 

@@ -35,14 +35,15 @@ for exercise, table in (ONE_VS_REST, lambda scores, classes: scores), (ONE_VS_ON
 
     @mistake("tie-to-largest", exercise)
     def _(scores: NDArray, classes: NDArray, table: Callable = table) -> Any:
-        """A tie goes to the largest of the tied classes; it should go to the smallest. A `>=` in a
-        loop does that, and so does taking the last item of a sort."""
+        """In your answer, a tie goes to the largest of the tied classes; it should go to the
+        smallest. For example, a `>=` in a loop does that, and so does taking the last item of a
+        sort."""
         return classes[last_argmax(table(scores, classes))]
 
     @mistake("tie-not-to-smallest", exercise)
     def _(scores: NDArray, classes: NDArray, table: Callable = table) -> Any:
-        """Rows with a clear winner are right, but a tie is not. It goes to the smallest of the
-        classes that share the top place, which need not be the first in `classes` or in a `set`."""
+        """A tie goes to the wrong class. It should go to the smallest of the classes that share the
+        top place, which need not be the first in `classes` or in a `set`."""
         results = table(scores, classes)
         return classes[np.where(has_tie(results), 0, results.argmax(axis=1))]
 
@@ -84,7 +85,7 @@ for exercise, table in (ONE_VS_REST, lambda scores, classes: scores), (ONE_VS_ON
 
 @mistake("lowest-wins", ONE_VS_REST)
 def _(right: Callable, scores: NDArray, classes: NDArray) -> Any:
-    """The lowest score wins. Higher is better here, unlike with distances."""
+    """In your answer, the lowest score wins. Higher is better here, unlike with distances."""
     return right(-scores, classes)
 
 
@@ -119,7 +120,7 @@ def _(scores: NDArray, classes: NDArray) -> Any:
 
 @mistake("last-class-skipped", ONE_VS_REST)
 def _(right: Callable, scores: NDArray, classes: NDArray) -> Any:
-    """The last class never wins. Check the end of your loop's range."""
+    """The last class never wins. That happens, for example, when a loop or a slice ends early."""
     return right(scores[:, :-1], classes[:-1])
 
 
@@ -166,15 +167,15 @@ for coarse in np.trunc, np.round, lambda scores: scores.round(2), np.float32:
 
 @mistake("zero-votes-second", ONE_VS_ONE)
 def _(right: Callable, pair_scores: NDArray, classes: NDArray) -> Any:
-    """A score of exactly 0 votes for the pair's second class. Only a score above 0 does; this is
-    not the "at least" rule of thresholds."""
+    """In your answer, a score of exactly 0 votes for the pair's second class. Only a score above 0
+    should; this is not the "at least" rule of thresholds."""
     return right(np.where(pair_scores == 0, 1, pair_scores), classes)
 
 
 @mistake("zero-abstains", ONE_VS_ONE)
 def _(pair_scores: NDArray, classes: NDArray) -> Any:
-    """A score of exactly 0 favours neither class. Every pair casts one whole vote, and anything
-    that is not above 0 votes for the first."""
+    """In your answer, a score of exactly 0 favours neither class. Every pair casts one whole vote,
+    and anything that is not above 0 votes for the first."""
     return classes[tally(sides(len(classes)), pair_scores < 0, pair_scores > 0).argmax(axis=1)]
 
 
@@ -185,8 +186,8 @@ def _(pair_scores: NDArray, classes: NDArray) -> Any:
 
 @mistake("votes-reversed", ONE_VS_ONE)
 def _(right: Callable, pair_scores: NDArray, classes: NDArray) -> Any:
-    """The class that loses most duels wins. A score above 0 is a vote for the pair's second
-    class, and the prediction is the class with the most votes."""
+    """In your answer, the class that loses most duels wins. A score above 0 is a vote for the
+    pair's second class, and the prediction is the class with the most votes."""
     return right(np.where(pair_scores > 0, -1.0, 1.0), classes)
 
 
@@ -212,8 +213,8 @@ def _(pair_scores: NDArray, classes: NDArray) -> Any:
 
 @mistake("three-classes-only", ONE_VS_ONE)
 def _(right: Callable, pair_scores: NDArray, classes: NDArray) -> Any:
-    """It is right for three classes but not for other numbers. Three classes happen to have three
-    pairs; two have one, and four have six. Check where your pairs, columns and sizes come from."""
+    """It goes wrong unless there are three classes. Three classes happen to have three pairs; two
+    have one, and four have six. Check where your pairs, columns and sizes come from."""
     return right(pair_scores[:, [0, 1, 2]], classes[:3])
 
 
@@ -229,14 +230,14 @@ def _(right: Callable, pair_scores: NDArray, classes: NDArray) -> Any:
 
 @mistake("votes-returned", ONE_VS_ONE)
 def _(pair_scores: NDArray, classes: NDArray) -> Any:
-    """Your table of votes is right, but there is one more step: each row's winning class."""
+    """You return a table of votes. There is one more step: each row's winning class."""
     return votes(pair_scores, classes)
 
 
 @mistake("votes-go-to-every-row", ONE_VS_ONE)
 def _(pair_scores: NDArray, classes: NDArray) -> Any:
-    """All the rows share their votes, so all get the same class. `votes[:, winners]` picks those
-    columns in every row; each winner belongs to one row only."""
+    """All the rows share their votes, so all get the same class. For example, `votes[:, winners]`
+    picks those columns in every row; each winner belongs to one row only."""
     won = pair_scores.min(axis=0) <= 0, pair_scores.max(axis=0) > 0
     return np.full(len(pair_scores), classes[tally(sides(len(classes)), *won).argmax()])
 
@@ -251,8 +252,8 @@ def _(pair_scores: NDArray, classes: NDArray) -> Any:
 
 @mistake("pairs-used-up", ONE_VS_ONE)
 def _(pair_scores: NDArray, classes: NDArray) -> Any:
-    """Only the first row gets any votes. `combinations` and `zip` can be walked through only once;
-    keep the pairs in a list if you need them for every row."""
+    """Only the first row gets any votes. That happens, for example, when `combinations` or `zip` is
+    made once and used for every row: each can be walked through only once."""
     counted = votes(pair_scores, classes)
     counted[1:] = 0
     return classes[counted.argmax(axis=1)]
@@ -308,8 +309,9 @@ for weights in (0, 1), (1, 0):
 
 @mistake("votes-not-added", ONE_VS_ONE)
 def _(pair_scores: NDArray, classes: NDArray) -> Any:
-    """No class gets more than one vote. Either a count is set instead of increased, or whole arrays
-    index a `+=`, which adds to each cell once however often that cell is named."""
+    """No class gets more than one vote. That happens, for example, when a count is set instead of
+    increased, or when whole arrays index a `+=`, which adds to each cell once however often that
+    cell is named."""
     return classes[(votes(pair_scores, classes) > 0).argmax(axis=1)]
 
 
@@ -375,14 +377,15 @@ def _(right: Callable, scores: NDArray, classes: NDArray) -> Any:
 
 @mistake("return-inside-loop", *BOTH)
 def _(right: Callable, scores: NDArray, classes: NDArray) -> Any:
-    """Only the first row gets a prediction. Is your `return` indented inside the loop?"""
+    """Only the first row gets a prediction. That happens, for example, when a `return` is indented
+    into the loop."""
     return right(scores[:1], classes)
 
 
 @mistake("extra-axis", *BOTH)
 def _(right: Callable, scores: NDArray, classes: NDArray) -> Any:
-    """The predictions are right but stand in a column of shape `(n, 1)`. Compared with labels of
-    shape `(n,)`, that would broadcast to a whole table. Return shape `(n,)`."""
+    """The predictions stand in a column of shape `(n, 1)`. Compared with labels of shape `(n,)`,
+    that would broadcast to a whole table. Return shape `(n,)`."""
     return np.reshape(right(scores, classes), (-1, 1))
 
 
