@@ -1,6 +1,7 @@
 """Loading a master's references, running it as a completed notebook, and grading one answer."""
 
 import ast
+import linecache
 import os
 import re
 import shutil
@@ -35,7 +36,9 @@ def references(assignment) -> dict:
                 if isinstance(statement, ast.Import | ast.ImportFrom):
                     exec(ast.unparse(statement), namespace)
         elif cell["cell_type"] == "code" and fields.get("solution") and not fields["grade"]:
-            exec(source_of(cell), namespace)
+            source, name = source_of(cell), f"<{assignment} {fields['grade_id']}>"
+            linecache.cache[name] = 0, None, source.splitlines(keepends=True), name  # as IPython
+            exec(compile(source, name, "exec"), namespace)
     return namespace
 
 

@@ -112,5 +112,7 @@ def test_only_the_nights_probabilities_are_too_low():
     gaps = {}
     for shift in "day", "night":
         cups = CUPS[CUPS["shift"] == shift]
-        gaps[shift] = np.subtract(*calibration_curve(cups["cracked"], cups["probability"], n_bins=4))
+        gaps[shift] = np.subtract(
+            *calibration_curve(cups["cracked"], cups["probability"], n_bins=4)
+        )
     assert abs(gaps["day"]).max() < 0.05 < gaps["night"].min()

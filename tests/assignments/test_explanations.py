@@ -225,7 +225,11 @@ LOOKALIKES = {
     "a name in quotes": ("binary_target", "return labels.astype(str) == 'digit'", "converted"),
     "stored after the loop": (
         "out_of_fold_scores",
-        ("        scores[unseen] =", "        pass\n    scores[unseen] ="),
+        "scores = np.zeros(len(y))\n"
+        "for seen, unseen in StratifiedKFold(num_folds).split(X, y):\n"
+        "    model = clone(estimator).fit(X[seen], y[seen])\n"
+        "scores[unseen] = model.decision_function(X[unseen])\n"
+        "return scores",
         "`return`",
     ),
     "FN a copy of FP": (

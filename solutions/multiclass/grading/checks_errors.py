@@ -14,7 +14,7 @@ CONFUSION = Exercise(
 ERROR_RATES = Exercise("error_rates", "error-rates", (CONFUSION,), picture="matrix")
 
 # NumPy hands out freed memory again. Without this, a cell that is never set is often 0 by luck.
-IN_USED_MEMORY = """[confusion * 0.0 + 0.5 for _ in range(7)]  # an entry never set may then show 0.5
+IN_USED_MEMORY = """[confusion * 0.0 + 0.5 for _ in range(7)]  # an entry never set may now be 0.5
 error_rates(confusion)"""
 
 
