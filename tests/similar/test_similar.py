@@ -194,6 +194,19 @@ def test_a_script_is_compared_with_a_notebook(ps):
     assert list(ps.pairs()) == [("a", "b")]
 
 
+def test_each_notebook_of_an_assignment_is_compared(ps):
+    def essay(answer):
+        return notebook(text("# On goats"), text(answer, "manual", "why", 1))
+
+    save(
+        ps.course.root, {"source/ps/essay.ipynb": essay("No."), "release/ps/essay.ipynb": essay("")}
+    )
+    for student in "ab":
+        ps.add(student, median=ODD)
+        save(ps.course.submitted(student, "ps"), {"essay.ipynb": essay(SENTENCE)})
+    assert {line.split(":")[0] for line in ps.pairs()["a", "b"]} == {"lab/median", "essay/why"}
+
+
 def test_work_that_cannot_be_compared_is_named_and_stops_nobody(ps):
     save(ps.course.submitted("cut", "ps"), {"lab.ipynb": json.dumps(RELEASE)[:500]})
     ps.add("long", "x = 1\n" * (MOST_CHARACTERS // 5))
@@ -235,7 +248,7 @@ def test_a_rare_mistake_is_evidence_until_other_work_is_handed_in(toy):
     def evidence():
         return " ".join(json.loads(similar(toy.course, "sums", "--json").stdout)[0]["evidence"])
 
-    assert "total: the same mistake (no other student has this). The signs are lost." in evidence()
+    assert "same mistake (no other student has this). Both are told: The signs" in evidence()
     assert toy.scores == scores
     mended = toy.samples.completed(total=f"{toy.samples.right['total']}\n# {SENTENCE}")
     save(toy.course.submitted("b", "sums"), {"sums.ipynb": mended})

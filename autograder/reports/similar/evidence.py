@@ -124,10 +124,13 @@ def _side(
     holding = [piece for piece in written if not counted.isdisjoint(traits_of([piece]))]
     here = [piece for piece in holding if piece.place == place]
     shown = here or holding or [piece for piece in written if piece.place == place]
+    by_cell = defaultdict(list)
+    for piece in written:
+        by_cell[piece.source].append(piece)
     cells = []
     for source in dict.fromkeys(piece.source for piece in shown):
         is_shared = bytearray(len(source))
-        for piece in (piece for piece in written if piece.source == source):
+        for piece in by_cell[source]:
             if piece.kind == "words":
                 spans = _characters(piece, _runs(piece, shared))
             else:

@@ -237,8 +237,12 @@ def _content(paper: Paper, provided: frozenset[int]) -> dict[str, tuple[int, ...
 def _weight(matches: list[Match], agreement: float | None) -> float:
     """One answer's. Chance gives two students a rare line; a copy has the common lines too."""
     factor = 1 if agreement is None else agreement**STRICTNESS
-    weights = [m.weight * (factor if m.piece.kind == "code" else 1) for m in matches]
-    return FURTHER * sum(weights) + (1 - FURTHER) * max(weights, default=0.0)
+    weights: defaultdict[str, list[float]] = defaultdict(list)
+    for match in matches:
+        weights[match.piece.kind].append(match.weight)
+    written = [factor * weight for weight in weights["code"]] + weights["words"]
+    total = FURTHER * sum(written) + (1 - FURTHER) * max(written, default=0.0)
+    return max([total, *weights["mistake"]])  # a mistake is in the code, and must not count twice
 
 
 def _without_overlap(phrases: tuple[int, ...], shared: Set[int]) -> Iterator[int]:

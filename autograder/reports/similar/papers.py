@@ -115,9 +115,9 @@ def _groups(enrolment: Enrolment) -> Mapping[str, set[object]]:
 
 def _mistakes(result: Result) -> Iterator[Piece]:
     for place, exercise in result.exercises.items():
-        said = {finding.id: finding.text for finding in exercise.findings}
+        said = {finding.id: f"Both are told: {finding.text}" for finding in exercise.findings}
         if not said and (example := exercise.example):
-            wrong = f"It gives {example.got} in place of {example.expected}."
+            wrong = f"Both give {example.got} in place of {example.expected}."
             said = {example.as_text(): wrong}
         for what, text in said.items() if exercise.status == "failed" else ():
             yield Piece("mistake", place, text, 0, len(text), (hash((place, what)),))
