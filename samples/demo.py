@@ -66,7 +66,7 @@ def grades(course: Course) -> Table:
             ]
             score = f"{result.score:g}" if result.score is not None else "to review"
             table.add_row(assignment, result.student, score, "\n".join(causes or result.notes[:1]))
-    table.caption = "Out of 50, of which 6 are for written answers that wait for the marker."
+    table.caption = "Out of 50. The written answers still wait for the marker."
     return table
 
 

@@ -10,9 +10,10 @@ from autograder.assignment.loading import load_assignment
 from autograder.audit.assignment import right_answers
 from autograder.audit.mutants import mutants
 from autograder.course import Course
-from autograder.notebook import Json
+from autograder.notebook import Json, Role
 
 _WRONG, _BLANK = 0.2, 0.05  # the shares of a mixed class's answers
+_MARKER = re.compile(r"(?m)^ *### (BEGIN|END) SOLUTION\n?")
 
 
 class Samples:
@@ -24,9 +25,11 @@ class Samples:
             for cell in self.master.notebook.cells
             if cell.grade_id and cell.grade_id in self.master.exercises
         }
-        self.right = {
-            name: re.sub(r"(?m)^ *### (BEGIN|END) SOLUTION\n?", "", source)
-            for name, source in self._marked.items()
+        self.right = {name: _MARKER.sub("", source) for name, source in self._marked.items()}
+        self._plain_answers = {  # those that an ordinary test cell marks
+            cell.grade_id: _MARKER.sub("", cell.source)
+            for cell in self.master.notebook.cells
+            if cell.role is Role.ANSWER and cell.grade_id and cell.grade_id not in self.right
         }
         self.written = {name: f"A sample answer to {name}." for name in self.master.manual}
 
@@ -40,7 +43,7 @@ class Samples:
         return given.json | {"cells": cells}
 
     def completed(self, **sources: str) -> Json:
-        return self.blank(**self.right | self.written | sources)
+        return self.blank(**self.right | self._plain_answers | self.written | sources)
 
     def changed(self, name: str, old: str, new: str) -> dict[str, str]:
         """The right answer to one exercise, with one edit."""
@@ -61,7 +64,7 @@ class Samples:
                     slips = draw < _BLANK + _WRONG and wrong[name]
                     source = rng.choice(wrong[name]) if slips else right
                     sources[name] = f"{source}\n# Sample {number}"
-            yield self.blank(**sources | self.written)
+            yield self.blank(**sources | self._plain_answers | self.written)
 
     def _other_styles(self) -> Iterator[dict[str, str]]:
         names = list(self.master.exercises)

@@ -70,7 +70,8 @@ def kit(tmp_path_factory):
 
 @pytest.mark.parametrize("name", COURSE.assignments)
 def test_no_solution_hidden_test_or_check_code_is_handed_out(kit, name):
-    assert contents(COURSE.released(name)).keys() == {f"{name}.ipynb", f"{name}.checks.json"}
+    data = ["cups.csv"] if name == "evidence" else []
+    assert contents(COURSE.released(name)).keys() == {f"{name}.ipynb", f"{name}.checks.json", *data}
     given = "".join(p.read_text("utf-8") for p in kit.rglob("*") if p.is_file()).replace("\\", "")
     for marker in "BEGIN SOLUTION", "HIDDEN TESTS", "from autograder", "@mistake", "MARK SCHEME":
         assert marker not in given
@@ -106,5 +107,5 @@ def test_the_kit_checks_answers_where_the_autograder_is_not_installed(kit):
         [sys.executable, "-S", "work.py"], cwd=kit, env=os.environ | {"PYTHONPATH": libraries}
     ).decode()
     (kit / "work.py").unlink()
-    assert printed.count("exercises pass") == 3 and "FAILED" not in printed
+    assert printed.count("exercises pass") == len(COURSE.assignments) and "FAILED" not in printed
     assert "nbgrader" not in (kit / "requirements.txt").read_text()
