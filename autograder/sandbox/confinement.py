@@ -189,4 +189,6 @@ def _system_call_filter(*, may_write: bool) -> Any:
     allow("prlimit64", (0, seccomp.EQ, 0), (2, seccomp.EQ, 0))  # reading its own limits
     allow("clone", (0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # so that libc falls back on clone
+    # It does nothing, and reports success: OpenMP aborts if it is refused.
+    rules.add_rule(seccomp.ERRNO(0), "sched_setaffinity")
     return rules

@@ -141,7 +141,9 @@ def _environment(home: Path) -> dict[str, str]:
         **ONE_THREAD,
         "PATH": os.defpath + os.pathsep + "/sbin",  # ctypes finds libseccomp through ldconfig
         "PYTHONUSERBASE": site.getuserbase(),
-        "KMP_AFFINITY": "disabled",  # or MKL's OpenMP aborts when it may not choose its core
+        # For the OpenMP of conda's MKL. With "disabled" it aborts after a fork.
+        "KMP_AFFINITY": "none",
+        "KMP_TOPOLOGY_METHOD": "flat",
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "LOKY_MAX_CPU_COUNT": "1",

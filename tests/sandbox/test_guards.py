@@ -202,14 +202,16 @@ def test_each_limit_is_named_and_the_sandbox_goes_on(sandbox, code, message):
     assert attempt(sandbox, "1 + 1").value == 2
 
 
-def test_the_openmp_of_condas_mkl_numpy_can_start(sandbox):
-    """It aborts if it tries to choose its core and is refused."""
+@pytest.mark.parametrize("before_the_fork", [False, True])
+def test_the_openmp_of_condas_mkl_numpy_can_start(toy_course, options, before_the_fork):
+    """It aborts if it may not choose its core, and after a fork if it was told not to."""
     library = "/usr/lib/llvm-19/lib/libomp.so.5"
     if not Path(library).exists():
         assert not os.environ.get("CI"), "CI must have libomp5-19"
         pytest.skip("libomp5-19 is not installed")
-    code = "ctypes.CDLL(library).omp_get_num_procs()"
-    assert attempt(sandbox, code, library=library).value >= 1
+    code = f"ctypes.CDLL({library!r}).omp_get_num_procs()"
+    with Sandbox(toy_course.root, [f"import ctypes; {code}"] * before_the_fork, options) as sandbox:
+        assert attempt(sandbox, code).value >= 1
 
 
 def test_output_is_limited(sandbox, monkeypatch):
