@@ -7,7 +7,7 @@ from typing import Any
 
 import typer
 
-from autograder.cli import course, grading, lms, similar
+from autograder.cli import course, grading, lms, marking, similar
 from autograder.cli.options import warn
 from autograder.errors import CourseError
 
@@ -18,7 +18,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-COMMANDS: list[Any] = [*course.COMMANDS, *grading.COMMANDS, *lms.COMMANDS, *similar.COMMANDS]
+COMMANDS: list[Any] = [
+    *course.COMMANDS,
+    *grading.COMMANDS,
+    *marking.COMMANDS,
+    *lms.COMMANDS,
+    *similar.COMMANDS,
+]
 for command in COMMANDS:
     app.command()(command)
 

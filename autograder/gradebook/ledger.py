@@ -13,7 +13,6 @@ import msgspec
 from autograder.assignment.loading import load_assignment
 from autograder.assignment.model import Assignment
 from autograder.errors import CourseError
-from autograder.files import digest
 from autograder.gradebook.database import now
 from autograder.gradebook.marks import Mark, MarkedAnswer, Marks, SetAside
 from autograder.gradebook.records import Records, Settlement
@@ -66,10 +65,6 @@ class Answer:
     def score(self) -> float | None:
         given = self.entry.marking.score
         return self.seen.score if given is None else given
-
-    @property
-    def version(self) -> str:
-        return digest(self.seen, self.entry, self.has_files)[:16]
 
 
 @dataclass(frozen=True)
@@ -146,7 +141,10 @@ class Ledger:
             most, score = answer.seen.max_score, entry.marking.score
             if score is not None and score != answer.entry.marking.score and not 0 <= score <= most:
                 raise CourseError(f"A score must be between 0 and {most:g}, not {score:g}.")
-            entry = Entry(replace(entry.marking, marker=marker, at=time), entry.comment)
+            # A comment does not make somebody else's mark one's own. The log has its author.
+            is_kept = entry.marking is answer.entry.marking and score is not None
+            marking = entry.marking if is_kept else replace(entry.marking, marker=marker, at=time)
+            entry = Entry(marking, entry.comment)
             changes.append(Change(answer.part, answer.student, answer.seen, answer.entry, entry))
             self._store(answer, entry)
         for part in {answer.part for answer, entry in entries if entry.marking.items}:

@@ -130,6 +130,11 @@ def read_state(path: Path, kind: type[State]) -> State | None:
         raise CourseError(f"{path} is damaged ({error}). Restore it from a backup.") from None
 
 
+def state_times(course: Course) -> dict[Path, int]:
+    """When each file that `write_state` keeps was last written."""
+    return {path: path.stat().st_mtime_ns for path in private_folder(course).glob("*/*.json")}
+
+
 def write_state(path: Path, state: object) -> None:
     content = msgspec.json.encode({"format": FORMAT, **msgspec.to_builtins(state)})
     if not path.exists() or path.read_bytes() != content:

@@ -5,7 +5,6 @@ something else has written over, is found without rendering it again.
 """
 
 from collections.abc import Iterable, Sequence
-from copy import copy
 from pathlib import Path
 
 from autograder.assignment.loading import load_assignment
@@ -15,7 +14,7 @@ from autograder.files import digest, write_whole
 from autograder.gradebook.deadlines import Lateness
 from autograder.gradebook.grades import penalised, read_lateness
 from autograder.gradebook.marks import Marks
-from autograder.gradebook.private import writing_feedback
+from autograder.gradebook.private import state_times, writing_feedback
 from autograder.gradebook.records import Records, open_records
 from autograder.reports.feedback import render_page
 
@@ -23,23 +22,17 @@ _STAMP_WITHIN = 300  # bytes
 
 
 class FeedbackFolder:
-    """It reads names and lateness once, so make a new one after those have changed."""
-
     def __init__(self, records: Records) -> None:
-        self._records, assignment = records, records.assignment
-        self._course, self._name = assignment.course, assignment.name
-        self._people = read_lateness(self._course, self._name)
-        questions = [part.question for part in assignment.manual.values()]
-        titles = [assignment.title, *(part.title for part in assignment.parts.values())]
-        self._common = digest(book_url(self._course), titles, questions)
+        self._records = records
+        self._course, self._name = records.assignment.course, records.assignment.name
+        self._read_from: object = None
+        self._catch_up()
 
-    def reading(self, records: Records) -> "FeedbackFolder":
-        """The same, through a gradebook that was opened again."""
-        folder = copy(self)
-        folder._records = records
-        return folder
+    def name_of(self, student: str) -> str:
+        return self._person(student)[0]
 
     def out_of_date(self) -> list[str]:
+        self._catch_up()
         marks = self._records.marks()
         return [
             student
@@ -51,7 +44,18 @@ class FeedbackFolder:
         for student in students:
             # All is read under the lock, so that whoever writes last has the latest marks.
             with writing_feedback(self._course):
+                self._catch_up()
                 self._write(student)
+
+    def _catch_up(self) -> None:
+        """A desk stays open while the class list, the due dates and the master change."""
+        assignment = self._records.assignment
+        if self._read_from != (sources := (assignment, state_times(self._course))):
+            self._people = read_lateness(self._course, self._name)
+            questions = [part.question for part in assignment.manual.values()]
+            titles = [assignment.title, *(part.title for part in assignment.parts.values())]
+            self._common = digest(book_url(self._course), titles, questions)
+            self._read_from = sources
 
     def _write(self, student: str) -> None:
         records, path = self._records, self._course.feedback_page(student, self._name)

@@ -8,6 +8,7 @@ import html
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 from autograder import limits
@@ -32,6 +33,8 @@ NOT_FOUND = "*No answer was found in its place. Look for it among the student's 
 OWN_CELLS = "*The student's own:*"
 OWN_OUTPUT = "[Saved in the student's own notebook. The grader did not run this.]\n"
 TASK_TAG = "answers:"  # with a task's grade id, on the student's cells that answer it
+OTHER_ANSWER_TAG = "other-answer"  # on an answer to a question that the master does not have
+OTHER_QUESTION_TAG = "other-question"  # on the text above such an answer
 _PASTED = re.compile(
     rf"!\[[^\]\n]{{0,200}}\]\(data:({'|'.join(PICTURE_TYPES)});base64,([A-Za-z0-9+/=]++)\)"
 )
@@ -104,7 +107,7 @@ def markers_copy(
     released = master.given
     given = released.cells
     counterparts = _counterparts(work, program, answers, given)
-    tags = {}
+    tags = _other_answers(work, master)
     if master.runs_in_order:
         steps = in_order(work, master)
         for step in steps:
@@ -115,7 +118,7 @@ def markers_copy(
             ):
                 counterparts[step.given.number - 1] = [step.handed_in or step.given]
         under = written_for(steps, master)
-        tags = {cell: TASK_TAG + id for id in master.manual for cell in under.get(id, ())}
+        tags |= {cell: TASK_TAG + id for id in master.manual for cell in under.get(id, ())}
     outputs = Outputs(run)
     filled = [
         _filled(cell, released.json["cells"][index], counterparts[index], program, answers, outputs)
@@ -128,6 +131,17 @@ def markers_copy(
     if released.json["nbformat_minor"] >= 5:
         cells = [{"id": f"student-{index}", **cell} for index, cell in enumerate(cells)]
     return {**released.json, "cells": cells}
+
+
+def _other_answers(work: Work, master: Master) -> dict[Cell, str]:
+    """Tags for the written answers in a notebook that was begun on another version."""
+    known, tags = {cell.grade_id for cell in master.given.cells}, {}
+    for above, cell in pairwise(work.cells):
+        if cell.role is Role.MANUAL and cell.grade_id not in known:
+            tags[cell] = OTHER_ANSWER_TAG
+            if above.kind == "markdown":
+                tags.setdefault(above, OTHER_QUESTION_TAG)
+    return tags
 
 
 def _counterparts(

@@ -1,0 +1,159 @@
+"""What a page can ask for, and the mark or rubric that each request comes to."""
+
+import re
+from dataclasses import replace
+from typing import Literal
+
+from msgspec import Struct
+
+from autograder.desk.queues import Place
+from autograder.errors import CourseError
+from autograder.files import digest
+from autograder.gradebook.ledger import Answer, Entry, Stale
+from autograder.gradebook.rubrics import Item, Marking, Rubric, Start
+
+COMMENT_CHARACTERS = 10_000
+_NUMBER = re.compile(r"[-+]?([0-9]{1,6}([.,][0-9]*)?|[.,][0-9]+)")
+
+
+class Go(Struct, tag=True):
+    to: Literal["here", "next", "forward", "back"] = "here"
+    place: Place | None = None  # from there, and not from where the page is
+
+
+class Stay(Struct, tag=True):
+    """The page is still open, or is being closed."""
+
+    leaving: bool = False
+
+
+class Give(Struct, tag=True):
+    """These items, or else this score. With neither, the mark is taken away."""
+
+    items: tuple[int, ...] = ()
+    adjustment: float = 0.0
+    score: float | None = None
+    wording: str = ""  # of the items, as the marker saw them
+    comment: str | None = None
+
+
+class Score(Struct, tag=True):
+    text: str
+
+
+class Comment(Struct, tag=True):
+    text: str
+
+
+class Keep(Struct, tag=True):
+    """A person has looked at a flagged mark, and it stands."""
+
+
+class ItemEdit(Struct):
+    points: str
+    text: str
+    removed: bool = False
+    id: int = 0  # 0 for a new one
+    wording: str = ""
+
+
+class EditRubric(Struct, tag=True):
+    items: tuple[ItemEdit, ...] = ()  # only those that were edited
+    start: Start | None = None
+
+
+class Settle(Struct, tag=True):
+    how: Literal["accept", "mark", "file"]
+    text: str = ""
+
+
+class Undo(Struct, tag=True):
+    pass
+
+
+class Request(Struct):
+    page: str  # an id that the page has made up for itself
+    do: Go | Stay | Give | Score | Comment | Keep | EditRubric | Settle | Undo
+    place: Place = Place()
+    version: str = ""  # of the pile that the page shows
+    names: bool = False
+
+
+def number(text: str) -> float:
+    """As people type it, with a decimal point or comma."""
+    typed = text.strip().replace("−", "-")
+    if not _NUMBER.fullmatch(typed):
+        raise CourseError(f"'{text[:40]}' is not a number.")
+    return round(float(typed.replace(",", ".")), 2) + 0.0
+
+
+def checked_comment(text: str) -> str:
+    if len(text) > COMMENT_CHARACTERS:
+        raise CourseError(f"A comment can have at most {COMMENT_CHARACTERS:,} characters.")
+    return text.strip()
+
+
+def wording(rubric: Rubric, items: tuple[int, ...]) -> str:
+    return digest(rubric.start, rubric.lines(items))[:12]
+
+
+def giving(rubric: Rubric, marking: Marking) -> Give:
+    if items := tuple(id for id in rubric.live if id in marking.items):
+        return Give(items, marking.adjustment, wording=wording(rubric, items))
+    return Give(score=marking.score)
+
+
+def toggling(rubric: Rubric, marking: Marking, item: int) -> Give:
+    adjustment = marking.adjustment if rubric.lines(marking.items) else 0.0
+    return giving(rubric, Marking(None, tuple({*marking.items} ^ {item}), adjustment))
+
+
+def full_marks(rubric: Rubric, answer: Answer) -> Give:
+    """With the items that earn points, if together they make up the whole."""
+    most = answer.seen.max_score
+    earning = tuple(id for id, item in rubric.live.items() if item.points > 0)
+    make_it_up = rubric.start == "zero" and round(rubric.total(earning, most, 0), 2) == most
+    return giving(rubric, Marking(most, earning if make_it_up else ()))
+
+
+def entry_after(do: Give | Score | Comment | Keep, answer: Answer, rubric: Rubric | None) -> Entry:
+    entry, most, automatic = answer.entry, answer.seen.max_score, answer.seen.score
+    if isinstance(do, Comment):
+        return Entry(entry.marking, checked_comment(do.text))
+    if rubric is None:
+        raise CourseError("The whole submission takes a comment or a decision, and no mark.")
+    if isinstance(do, Keep):
+        return Entry(entry.marking, entry.comment)
+    if isinstance(do, Score):
+        score, items = number(do.text) if do.text.strip() else None, entry.marking.items
+        if score is None or not rubric.lines(items):
+            return Entry(Marking(score), entry.comment)
+        beyond = round(score - rubric.total(items, most, automatic), 2)
+        return Entry(Marking(score, items, beyond), entry.comment)
+    comment = entry.comment if do.comment is None else checked_comment(do.comment)
+    if not do.items:
+        return Entry(Marking(do.score), comment)
+    if do.wording != wording(rubric, do.items):
+        raise Stale("The rubric has been changed since you saw it.")
+    score = rubric.score(do.items, do.adjustment, most, automatic)
+    return Entry(Marking(score, do.items, do.adjustment), comment)
+
+
+def rubric_after(do: EditRubric, rubric: Rubric) -> Rubric:
+    """Others may have added or changed other items meanwhile, and that is kept."""
+    items = {item.id: item for item in rubric.items}
+    for edit in do.items:
+        if edit.id and (edit.id not in items or edit.wording != wording(rubric, (edit.id,))):
+            raise Stale("Somebody else has just changed that item. Close this and open it again.")
+        if edit.id and edit.removed:
+            items[edit.id] = replace(items[edit.id], removed=True)
+            continue
+        if not (edit.text.strip() and edit.points.strip()):
+            raise CourseError("An item needs both its points and its text.")
+        id = edit.id or max(items, default=0) + 1
+        items[id] = Item(id, number(edit.points), checked_comment(edit.text))
+    after = replace(rubric, items=tuple(items.values()), start=do.start or rubric.start)
+    only_deducts = after.live and all(item.points < 0 for item in after.live.values())
+    if only_deducts and not (rubric.live or do.start) and rubric.start == "zero":
+        return replace(after, start="full")
+    return after

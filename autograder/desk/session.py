@@ -1,0 +1,162 @@
+"""An open desk: it carries out each page's request, and says what the page then shows."""
+
+import asyncio
+import subprocess
+import sys
+from dataclasses import dataclass
+
+from autograder.desk import commands
+from autograder.desk.commands import EditRubric, Go, Request, Settle, Stay, Undo
+from autograder.desk.piles import Pile
+from autograder.desk.queues import Place, Queues
+from autograder.desk.showing import needs_the_copy
+from autograder.desk.view import View
+from autograder.errors import CourseError
+from autograder.gradebook.ledger import Action, Ledger, Stale
+from autograder.gradebook.records import Records, Settlement
+from autograder.gradebook.rubrics import WHOLE
+from autograder.reports.feedback_folder import FeedbackFolder
+
+
+@dataclass(frozen=True)
+class Reply:
+    queues: str  # HTML, as is `main`
+    main: str = ""
+    place: Place = Place()  # noqa: RUF009 (frozen)
+    version: str = ""
+    notice: str = ""
+    refused: bool = False
+
+
+class Session:
+    def __init__(self, records: Records, secret: bytes, *, unconfined: bool = False) -> None:
+        self.ledger, self.feedback = Ledger(records), FeedbackFolder(records)
+        self._queues = Queues(self.ledger, secret)
+        self._unconfined = unconfined
+        self._settling = asyncio.Lock()
+
+    async def answer(self, marker: str, request: Request) -> Reply:
+        """Whatever it stores is committed before it returns."""
+        self.ledger.refresh()
+        place, notice, refused = self._known(request.place), "", False
+        view = View(self._queues, self.feedback.name_of if request.names else None)
+        if isinstance(request.do, Stay):
+            pile = None if request.do.leaving else self._queues.pile_at(place)
+            self._queues.hold(request.page, marker, pile)
+            return Reply(view.queues(place), version=pile.version if pile else "")
+        try:
+            place, notice = await self._carry_out(marker, request, place)
+        except (CourseError, Records.Failure) as error:
+            notice, refused = f"Not saved. {error}", True
+        self.ledger.refresh()
+        place = self._known(place)
+        pile = self._queues.pile_at(place)
+        main = view.main(place, pile, self._queues.hold(request.page, marker, pile))
+        return Reply(view.queues(place), main, place, pile.version if pile else "", notice, refused)
+
+    def _known(self, place: Place) -> Place:
+        """A regrade can take away the part or the answer that a page was at."""
+        queues = self._queues.all()
+        if place.listing not in queues:
+            return next((queue for queue in queues if self._queues.left(queue)), queues[0])
+        return place if self._queues.answer_at(place) else place.listing
+
+    async def _carry_out(self, marker: str, request: Request, place: Place) -> tuple[Place, str]:
+        do, ledger = request.do, self.ledger
+        assert not isinstance(do, Stay)
+        if isinstance(do, Go):
+            return self._go(request.page, do, self._known(do.place or place))
+        if isinstance(do, Undo):
+            return await self._undo(marker, place)
+        if isinstance(do, Settle):
+            await self._settle(marker, do, request)
+            return place, "Saved."
+        with ledger.writing():
+            if isinstance(do, EditRubric):
+                if not (rubric := ledger.rubrics.get(request.place.part)):
+                    raise Stale("The assignment no longer has this part.")
+                after = commands.rubric_after(do, rubric)
+                moved = ledger.change_rubric(marker, request.place.part, after)
+                return place, f"Saved. The rubric changed {moved} score{'s' * (moved != 1)}."
+            answers, rubric = self._as_seen(request).answers, ledger.rubrics.get(place.part)
+            if not answers[0].has_files and needs_the_copy(ledger.assignment, answers[0]):
+                raise CourseError("This student's notebook is still being graded.")
+            ledger.give(marker, [(one, commands.entry_after(do, one, rubric)) for one in answers])
+        return place, "Saved." if len(answers) == 1 else f"Saved for {len(answers)} students."
+
+    def _as_seen(self, request: Request) -> Pile:
+        pile = self._queues.pile_at(request.place)
+        if pile is None or pile.version != request.version:
+            raise Stale("This answer or its mark changed while you had it open. Look at it again.")
+        return pile
+
+    def _go(self, page: str, do: Go, place: Place) -> tuple[Place, str]:
+        queues = self._queues
+        if do.to == "here":
+            return place, ""
+        if do.to != "next":
+            return queues.beside(place, 1 if do.to == "forward" else -1), ""
+        found = queues.next(page, place)
+        if not (found.who or place.who or do.place):  # from a finished list, on to other work
+            others = (queues.next(page, queue) for queue in queues.all() if queues.left(queue))
+            found = next((other for other in others if other.who), found)
+        if not found.who and queues.left(found):
+            return found, "The rest are open at other markers' desks."
+        is_last = found.who and found.who == place.who and found.part == place.part
+        return found, "This is the last one that waits." if is_last else ""
+
+    async def _undo(self, marker: str, place: Place) -> tuple[Place, str]:
+        ledger = self.ledger
+        _, last = ledger.last_action(marker)
+        if last.settled:
+            async with self._settling:
+                if ledger.is_still_settled(last):
+                    for options in _restoring(last.settlements[0]):
+                        await self._run_settle(last.settled, options)
+        with ledger.writing():
+            action, obstacle = ledger.undo(marker)
+        if obstacle:
+            return self._place_of(action, place), f"That cannot be undone: {obstacle}."
+        return self._place_of(action, place), "Undone."
+
+    def _place_of(self, action: Action, place: Place) -> Place:
+        if action.rubrics:
+            return place if place.part == action.part else Place("part", action.part)
+        part, student = WHOLE, action.settled
+        if action.changes:
+            part, student = action.changes[0].part, action.changes[0].student
+        who = self._queues.alias(student)
+        if (part, who) == (place.part, place.who):
+            return place
+        return Place("review" if part == WHOLE else "part", part, who)
+
+    async def _settle(self, marker: str, do: Settle, request: Request) -> None:
+        value = commands.number(do.text) if do.how == "mark" else do.text.strip()
+        async with self._settling:
+            self.ledger.refresh()
+            student = self._as_seen(request).first.student
+            before = self.ledger.settled.get(student)
+            option = "--accept" if do.how == "accept" else f"--{do.how}={value}"
+            await self._run_settle(student, [option])
+            with self.ledger.writing():
+                self.ledger.note_settlement(marker, student, before)
+
+    async def _run_settle(self, student: str, options: list[str]) -> None:
+        """It may run the student's code, so it has a process of its own, and marking goes on."""
+        assignment = self.ledger.assignment
+        folder = assignment.course.config_folder or assignment.course.root
+        command = [sys.executable, "-P", "-m", "autograder", "settle", f"--course={folder}"]
+        command += [*options, *["--unconfined"] * self._unconfined, "--", assignment.name, student]
+        done = await asyncio.to_thread(
+            subprocess.run, command, capture_output=True, encoding="utf-8", errors="replace"
+        )
+        if done.returncode:
+            raise CourseError(done.stderr.strip().removeprefix("Error: "))
+
+
+def _restoring(settlement: Settlement | None) -> list[list[str]]:
+    """The options of the `settle` commands that lead back to this decision."""
+    if settlement and settlement.mark is not None:
+        return [[f"--mark={settlement.mark}"]]
+    choice = [f"--file={settlement.file}"] if settlement and settlement.file else []
+    return [choice, ["--accept"]] if settlement and settlement.accepted else [choice]

@@ -1,0 +1,113 @@
+"""What a marker is shown of a student's work: an answer, and cells of the marker's copy."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Literal
+
+from autograder.assignment.model import Assignment, ManualPart, Master
+from autograder.gradebook.ledger import Answer
+from autograder.notebook import Cell, cells_of, picture_in, text_of
+from autograder.prose import without_pictures
+from autograder.submission.markers_copy import (
+    OTHER_ANSWER_TAG,
+    OTHER_QUESTION_TAG,
+    OWN_CELLS,
+    TASK_TAG,
+    from_markdown,
+)
+
+_COMPARED_WORDS = 600
+_CHANGES = 5
+
+
+@dataclass(frozen=True)
+class Block:
+    kind: Literal["markdown", "code", "output", "remark", "question"]
+    text: str
+
+
+def needs_the_copy(assignment: Assignment, answer: Answer) -> bool:
+    """Whether there is more to it than its text: outputs, or the cells in which to look for it."""
+    part = assignment.manual.get(answer.part)
+    return part is not None and answer.text != "" and (answer.text is None or part.kind != "text")
+
+
+def blocks_of(assignment: Assignment, answer: Answer) -> list[Block]:
+    part = assignment.manual.get(answer.part)
+    if answer.text == "":
+        return [Block("remark", "Left blank." if part else "No code was found for this.")]
+    typed = as_blocks(part, answer.text) if answer.text else []
+    if not (part and needs_the_copy(assignment, answer)):
+        return typed
+    master = next(one for one in assignment.masters if one.name == part.notebook)
+    if not (cells := _copy(assignment, master, answer.student) if answer.has_files else ()):
+        advice = f"Run 'autograder grade {assignment.name}', or wait for it to end."
+        return [*typed, Block("remark", f"The notebook and its outputs are not ready. {advice}")]
+    if answer.text is None:
+        return _places_to_look(master, cells)
+    if part.kind == "code":
+        return [*typed, *(b for c in cells if c.grade_id == part.cell for b in _outputs(c))]
+    return list(_blocks(cell for cell in cells if TASK_TAG + part.cell in cell.tags)) or typed
+
+
+def as_blocks(part: ManualPart | None, text: str) -> list[Block]:
+    return [Block("markdown" if part and part.kind != "code" else "code", text)]
+
+
+def whole_work(assignment: Assignment, student: str) -> list[Block]:
+    copies = (_copy(assignment, master, student) for master in assignment.graded_masters)
+    blocks = [block for cells in copies for block in _blocks(cells)]
+    return blocks or [Block("remark", "No notebook of this student's could be read.")]
+
+
+def differences(old: str, new: str) -> list[tuple[str, str]]:
+    """The few words that were taken out and put in. Empty if there are too many to list."""
+    before, after = (without_pictures(text)[0].split() for text in (old, new))
+    if max(len(before), len(after)) > _COMPARED_WORDS:
+        return []
+    matcher = SequenceMatcher(None, before, after, autojunk=False)
+    changes = [
+        (" ".join(before[a:b]), " ".join(after[c:d]))
+        for kind, a, b, c, d in matcher.get_opcodes()
+        if kind != "equal"
+    ]
+    return changes if len(changes) <= _CHANGES and matcher.ratio() > 0.7 else []
+
+
+def _places_to_look(master: Master, cells: tuple[Cell, ...]) -> list[Block]:
+    others = [c for c in cells if OTHER_ANSWER_TAG in c.tags or OTHER_QUESTION_TAG in c.tags]
+    if others:
+        remark = "The notebook has no such question. It answers these, from another version:"
+        return [Block("remark", remark), *_blocks(others)]
+    given = {OWN_CELLS, *(cell.source for cell in master.given.cells)}
+    own = [cell for cell in cells if not cell.grade_id and cell.source not in given]
+    where = "These are the student's own cells:" if own else "Look in the files handed in."
+    return [Block("remark", f"No answer was found in its place. {where}"), *_blocks(own)]
+
+
+def _copy(assignment: Assignment, master: Master, student: str) -> tuple[Cell, ...]:
+    path = assignment.course.autograded_notebook(student, assignment.name, master.name)
+    try:
+        return cells_of(json.loads(path.read_bytes()))
+    except (FileNotFoundError, ValueError):
+        return ()
+
+
+def _blocks(cells: Iterable[Cell]) -> Iterator[Block]:
+    for cell in cells:
+        if cell.kind == "code":
+            yield Block("code", cell.source)
+            yield from _outputs(cell)
+        else:
+            is_question = OTHER_QUESTION_TAG in cell.tags
+            yield Block("question" if is_question else "markdown", from_markdown(cell.source))
+
+
+def _outputs(cell: Cell) -> Iterator[Block]:
+    for output in cell.outputs:
+        if picture := picture_in(output.get("data")):
+            yield Block("markdown", "![](data:{};base64,{})".format(*picture))
+        elif text := text_of(output.get("text")):
+            yield Block("output", text)

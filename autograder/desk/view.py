@@ -1,0 +1,139 @@
+"""The parts of the page that change. Each control carries the request that it stands for."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from autograder.desk import commands, showing
+from autograder.desk.commands import Give, Go
+from autograder.desk.piles import NEARLY_THE_SAME, Neighbour, Pile
+from autograder.desk.queues import Place, Queues
+from autograder.gradebook.ledger import Answer
+from autograder.gradebook.rubrics import WHOLE, first_rubric
+from autograder.pages import template
+from autograder.prose import without_pictures
+from autograder.reports.feedback import part_titles, question_of
+from autograder.results import ExerciseResult
+
+_QUEUE_TITLES = {
+    "flagged": "Flagged by a regrade",
+    "review": "Needs review",
+    "differences": "Alike, marked differently",
+}
+_OFFERED_COMMENTS = 200
+_EXCERPT_CHARACTERS = 300
+
+
+class View:
+    """Without `name_of`, students appear under their aliases."""
+
+    def __init__(self, queues: Queues, name_of: Callable[[str], str] | None) -> None:
+        self._queues, self._ledger, self._name_of = queues, queues.ledger, name_of
+        self._assignment = self._ledger.assignment
+        self._titles = part_titles(self._assignment)
+
+    def queues(self, place: Place) -> str:
+        return self._render("queues.html", here=place.listing)
+
+    def main(self, place: Place, pile: Pile | None, holder: str) -> str:
+        answer = self._queues.answer_at(place)
+        if pile is None or answer is None:
+            pairs = self._queues.differences() if place.queue == "differences" else []
+            piles = [] if place.queue == "differences" else self._queues.piles_in(place)
+            left = any(map(self._queues.left, self._queues.all()))
+            return self._render("list.html", place=place, pairs=pairs, piles=piles, any_left=left)
+        whole = showing.whole_work(self._assignment, answer.student) if place.whole else []
+        common = {"place": place, "answer": answer, "pile": pile, "holder": holder, "whole": whole}
+        if answer.part == WHOLE:
+            return self._render(
+                "review.html",
+                **common,
+                result=self._ledger.results[answer.student],
+                settled=self._ledger.settled.get(answer.student),
+                comments=self._comments(answer, None),
+            )
+        return self._render("answer.html", **common, **self._about(place, pile, answer))
+
+    def title(self, place: Place) -> str:
+        return self._titles[place.part] if place.queue == "part" else _QUEUE_TITLES[place.queue]
+
+    def who(self, answer: Answer) -> str:
+        if self._name_of is None:
+            return f"Student {self._queues.alias(answer.student)[:5]}"
+        name = self._name_of(answer.student)
+        return f"{name} ({answer.student})" if name else answer.student
+
+    def excerpt(self, answer: Answer) -> str:
+        if answer.part == WHOLE:
+            return " ".join(self._ledger.results[answer.student].notes[:1])[:_EXCERPT_CHARACTERS]
+        if isinstance(answer.result, ExerciseResult):
+            named = " ".join(finding.text for finding in answer.result.findings)
+            return named or answer.result.status.replace("_", " ").capitalize()
+        if not answer.text:
+            return "(not found in its place)" if answer.text is None else "(left blank)"
+        return without_pictures(answer.text)[0][:_EXCERPT_CHARACTERS]
+
+    def blocks(self, answer: Answer) -> list[showing.Block]:
+        return showing.blocks_of(self._assignment, answer)
+
+    def _about(self, place: Place, pile: Pile, answer: Answer) -> dict[str, Any]:
+        piles, rubric = self._queues.piles.of(answer.part), self._ledger.rubrics[answer.part]
+        nearest = piles.nearest_marked(pile, differing=answer.score is not None)
+        conflicts = bool(
+            nearest and answer.score is not None and nearest.likeness >= NEARLY_THE_SAME
+        )
+        if answer.score is not None and not conflicts:
+            nearest = piles.nearest_marked(pile)
+        fellows, manual = piles.by_student[answer.student].answers, self._assignment.manual
+        fellow = fellows[
+            ([one.student for one in fellows].index(answer.student) + 1) % len(fellows)
+        ]
+        part, earlier = manual.get(answer.part), self._ledger.earlier_text(answer)
+        return {
+            "part": part,
+            "question": question_of(part) if part else "",
+            "rubric": rubric,
+            "scheme_changed": part and first_rubric(part).scheme != rubric.scheme,
+            "fellows": len(fellows),
+            "fellow": replace(place, who=self._queues.alias(fellow.student)),
+            "nearest": nearest,
+            "conflicts": conflicts,
+            "earlier": showing.as_blocks(part, earlier) if earlier else [],
+            "earlier_text": earlier or "",
+            "earlier_mark": _earlier_mark(answer),
+            "comments": self._comments(answer, nearest),
+        }
+
+    def _comments(self, answer: Answer, nearest: Neighbour | None) -> list[str]:
+        """Those given to this part: the nearest answer's, and then the commonest."""
+        given = Counter(one.entry.comment for one in self._ledger.answers[answer.part].values())
+        first = nearest.pile.first.entry.comment if nearest else ""
+        common = (text for text, _ in given.most_common(_OFFERED_COMMENTS))
+        return [text for text in dict.fromkeys([first, *common]) if text]
+
+    def _render(self, name: str, **values: Any) -> str:
+        return template("autograder.desk", f"page/{name}").render(
+            view=self,
+            queues=self._queues,
+            assignment=self._assignment,
+            titles=self._titles,
+            commands=commands,
+            json=lambda request: msgspec.json.encode(request).decode(),
+            go=lambda place, to="here", **changes: Go(to, place and replace(place, **changes)),
+            differences=showing.differences,
+            when=lambda time: f"{datetime.fromisoformat(time).astimezone():%d %b, %H:%M}",
+            **values,
+        )
+
+
+def _earlier_mark(answer: Answer) -> Give | None:
+    old = answer.earlier
+    if old is None or old.mark.score is None:
+        return None
+    is_on_the_same_scale = old.seen is None or old.seen.max_score == answer.seen.max_score
+    comment = old.mark.comment or None
+    return Give(score=old.mark.score, comment=comment) if is_on_the_same_scale else None
