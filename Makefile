@@ -20,6 +20,7 @@ lint: $(INSTALLED)
 benchmark: $(INSTALLED)
 	$(BIN)/python -m samples.benchmark
 	$(BIN)/python -m samples.benchmark_cells
+	$(BIN)/python -m samples.benchmark_desk
 
 wine: $(INSTALLED)
 	tests/wine/run

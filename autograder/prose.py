@@ -63,12 +63,13 @@ STYLE = Markup("""
 """)
 
 
-def markdown(text: str) -> Markup:
+def markdown(text: str, breaks: bool = True) -> Markup:
+    """Students and markers mean their line `breaks`. A master's lines are only wrapped."""
     # Pictures are taken out first: they are most of the text, and must not count against it.
     words, pictures = without_pictures(text)
     if len(words) > _RENDERED_CHARACTERS:
         return as_typed(words) + Markup("".join(map(_picture, pictures)))
-    return Markup(_parser().render(_visible(words), {"pictures": pictures}))
+    return Markup(_parser(breaks).render(_visible(words), {"pictures": pictures}))
 
 
 def code(source: str) -> Markup:
@@ -99,8 +100,8 @@ def _visible(text: str) -> str:
 
 
 @cache
-def _parser() -> MarkdownIt:
-    options = {"html": False, "breaks": True, "highlight": lambda text, *_: _highlighted(text)}
+def _parser(breaks: bool) -> MarkdownIt:
+    options = {"html": False, "breaks": breaks, "highlight": lambda text, *_: _highlighted(text)}
     parser = MarkdownIt("commonmark", options).enable(["table", "strikethrough"])
     parser.disable(["link", "autolink", "reference"])
     parser.use(
@@ -141,6 +142,7 @@ def _formula(latex: str, display: bool) -> str:
         # The converter knows `align*`, but takes the & of `aligned` for a symbol.
         known = re.sub(r"(\\(?:begin|end))\{aligned\}", r"\1{align*}", latex)
         known = re.sub(r"\\(?:begin|end)\{equation\*?\}", "", known)
+        known = re.sub(r"\\(arg(?:min|max)?)(?![A-Za-z])", r"\\operatorname{\1}", known)
         known = re.sub(r"(?<!\\)%", r"\\%", known)  # or the rest of the line would vanish
         try:
             return _mathml(convert_to_element(known, display="block" if display else "inline"))

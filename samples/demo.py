@@ -89,6 +89,7 @@ def main() -> None:
     print(f"  the book              {FOLDER / '_build/html/index.html'}")
     print(f"  a student's feedback  {FOLDER / 'feedback/sample-slips/knn/knn.html'}")
     print(f"  the class report      {FOLDER / 'report.html'}")
+    print(f"\nMark the sample class at the desk: {sys.executable} -m autograder mark knn", *there)
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ def export(
     ] = None,
     course: CourseOption = Path(),
 ) -> None:
-    """Write the grades as they stand now, with formgrader's marks and any late penalty."""
+    """Write the grades as they stand now, with the manual marks and any late penalty."""
     from autograder.gradebook.grades import read_grades
     from autograder.reports.exports import export_grades
     from autograder.reports.feedback_folder import refresh_feedback

@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.options import AssignmentArgument, CourseOption, say, warn
-from autograder.course import Course
+from autograder.cli.options import AssignmentArgument, CourseOption, open_course, say, warn
 from autograder.errors import CourseError
 
 
@@ -45,7 +44,7 @@ def mark(
         raise CourseError("Give --sheet or --read, not both.")
     if read and len(markers) > 1:
         raise CourseError("With --read, name the one marker who filled in the sheet.")
-    loaded = load_assignment(Course.open(course), assignment)
+    loaded = load_assignment(open_course(course, sheet), assignment)
     with open_records(loaded) as records:
         if not records.result_ids():
             raise CourseError(f"Nothing is graded yet. Run 'autograder grade {assignment}' first.")

@@ -11,7 +11,6 @@ from autograder.desk.ordering import like_beside_like, likeness
 from autograder.desk.showing import blocks_of, needs_the_copy
 from autograder.files import digest
 from autograder.gradebook.ledger import Answer, Ledger
-from autograder.gradebook.rubrics import WHOLE
 from autograder.prose import without_pictures
 from autograder.results import ExerciseResult
 
@@ -29,12 +28,6 @@ class Pile:
     @property
     def first(self) -> Answer:
         return self.answers[0]
-
-    @property
-    def version(self) -> str:
-        """It changes with anything that a marker who saw the pile would want to see again."""
-        members = [(one.student, one.seen.answer) for one in self.answers]
-        return digest(members, self.first.seen, self.first.entry, self.first.has_files)
 
 
 @dataclass(frozen=True)
@@ -115,13 +108,28 @@ class Piles:
             self._piles[part] = state, PartPiles(ledger.answers[part], self._orders[part][1])
         return self._piles[part][1]
 
+    def outputs(self, answer: Answer) -> str:
+        """A digest of what is shown beside its text. The same code can draw another picture."""
+        assignment = self._ledger.assignment
+        if not needs_the_copy(assignment, answer):
+            return ""
+        notebook = assignment.parts[answer.part].notebook
+        copy = assignment.course.autograded_notebook(answer.student, assignment.name, notebook)
+        key = answer.part, copy, answer.has_files and copy.exists() and copy.stat().st_mtime_ns
+        if key not in self._shown:
+            blocks = blocks_of(assignment, answer)
+            is_whole = all(block.kind != "remark" for block in blocks)
+            made = [block for block in blocks if block.kind != "code"]
+            self._shown[key] = digest(made, is_whole or answer.student)
+        return self._shown[key]
+
     def _written(self, part: str) -> _Order:
         """Like beside like, then the answers that were not found, then the blank ones."""
         answers = self._ledger.answers[part]
         repeats = Counter(_identity(one) for one in answers.values())
         by_kind = defaultdict(list)
         for one in answers.values():
-            outputs = self._outputs(one) if repeats[_identity(one)] > 1 else ""
+            outputs = self.outputs(one) if repeats[_identity(one)] > 1 else ""
             by_kind[_identity(one), outputs].append(one.student)
         kinds = [by_kind[key] for key in sorted(by_kind)]  # by digest, and so not by name
         found = [kind for kind in kinds if answers[kind[0]].text]
@@ -132,20 +140,6 @@ class Piles:
             self._compared[part] = texts, alike, like_beside_like(alike)
         _, alike, rows = self._compared[part]
         return _Order([found[row] for row in rows] + rest, [*rows, *[None] * len(rest)], alike)
-
-    def _outputs(self, answer: Answer) -> str:
-        """The same code can draw another picture in another notebook."""
-        ledger = self._ledger
-        if not needs_the_copy(ledger.assignment, answer):
-            return ""
-        work = ledger.answers[WHOLE][answer.student].seen.answer
-        key = answer.part, answer.student, work, answer.has_files
-        if key not in self._shown:
-            blocks = blocks_of(ledger.assignment, answer)
-            is_whole = answer.text and all(block.kind != "remark" for block in blocks)
-            made = [block for block in blocks if block.kind != "code"]
-            self._shown[key] = digest(made if is_whole else answer.student)
-        return self._shown[key]
 
     def _code(self, part: str) -> _Order:
         """Named mistakes, the commonest first, then other failures, then the rest."""

@@ -75,6 +75,13 @@ class Queues:
         pile = self.piles.of(place.part).by_student[answer.student]
         return replace(pile, answers=(answer,)) if place.alone or place.queue == "flagged" else pile
 
+    def version(self, pile: Pile | None) -> str:
+        """It changes with anything that a marker who saw the pile would want to see again."""
+        if pile is None:
+            return ""
+        first, members = pile.first, [(one.student, one.seen.answer) for one in pile.answers]
+        return digest(members, first.seen, first.entry, self.piles.outputs(first))
+
     def all(self) -> list[Place]:
         assignment = self.ledger.assignment
         code = (id for id in assignment.parts if id not in assignment.manual)
@@ -139,12 +146,12 @@ class Queues:
         if not free:
             return place.listing
         chosen = free[0]
-        if is_a_duty and place.queue == "part" and len(free) < len(waiting):
+        meets_another = chosen != waiting[0] or (at < 0 and len(free) < len(waiting))
+        if is_a_duty and place.queue == "part" and meets_another:
             # Two markers who took turns along one stretch would each see only every other answer.
-            if at < 0 or chosen != waiting[0]:
-                runs = groupby(enumerate(sorted(free)), key=lambda pair: pair[1] - pair[0])
-                longest = max(([index for _, index in run] for _, run in runs), key=len)
-                chosen = longest[len(longest) // 2]
+            runs = groupby(enumerate(sorted(free)), key=lambda pair: pair[1] - pair[0])
+            longest = max(([index for _, index in run] for _, run in runs), key=len)
+            chosen = longest[len(longest) // 2]
         return self.place_of(place.queue, piles[chosen].first)
 
     def beside(self, place: Place, step: int) -> Place:

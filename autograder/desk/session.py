@@ -43,7 +43,7 @@ class Session:
         if isinstance(request.do, Stay):
             pile = None if request.do.leaving else self._queues.pile_at(place)
             self._queues.hold(request.page, marker, pile)
-            return Reply(view.queues(place), version=pile.version if pile else "")
+            return Reply(view.queues(place), version=self._queues.version(pile))
         try:
             place, notice = await self._carry_out(marker, request, place)
         except (CourseError, Records.Failure) as error:
@@ -52,7 +52,7 @@ class Session:
         place = self._known(place)
         pile = self._queues.pile_at(place)
         main = view.main(place, pile, self._queues.hold(request.page, marker, pile))
-        return Reply(view.queues(place), main, place, pile.version if pile else "", notice, refused)
+        return Reply(view.queues(place), main, place, self._queues.version(pile), notice, refused)
 
     def _known(self, place: Place) -> Place:
         """A regrade can take away the part or the answer that a page was at."""
@@ -86,7 +86,7 @@ class Session:
 
     def _as_seen(self, request: Request) -> Pile:
         pile = self._queues.pile_at(request.place)
-        if pile is None or pile.version != request.version:
+        if pile is None or self._queues.version(pile) != request.version:
             raise Stale("This answer or its mark changed while you had it open. Look at it again.")
         return pile
 

@@ -1,12 +1,13 @@
 """What a marker is shown of a student's work: an answer, and cells of the marker's copy."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
-from autograder.assignment.model import Assignment, ManualPart, Master
+from autograder.assignment.model import Assignment, Master
 from autograder.gradebook.ledger import Answer
 from autograder.notebook import Cell, cells_of, picture_in, text_of
 from autograder.prose import without_pictures
@@ -20,6 +21,7 @@ from autograder.submission.markers_copy import (
 
 _COMPARED_WORDS = 600
 _CHANGES = 5
+_DOCSTRING = re.compile(r'""".*?"""', re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,10 @@ def blocks_of(assignment: Assignment, answer: Answer) -> list[Block]:
     part = assignment.manual.get(answer.part)
     if answer.text == "":
         return [Block("remark", "Left blank." if part else "No code was found for this.")]
-    typed = as_blocks(part, answer.text) if answer.text else []
+    typed = as_blocks(assignment, answer.part, answer.text) if answer.text else []
     if not (part and needs_the_copy(assignment, answer)):
         return typed
-    master = next(one for one in assignment.masters if one.name == part.notebook)
+    master = _master_of(assignment, answer.part)
     if not (cells := _copy(assignment, master, answer.student) if answer.has_files else ()):
         advice = f"Run 'autograder grade {assignment.name}', or wait for it to end."
         return [*typed, Block("remark", f"The notebook and its outputs are not ready. {advice}")]
@@ -52,8 +54,16 @@ def blocks_of(assignment: Assignment, answer: Answer) -> list[Block]:
     return list(_blocks(cell for cell in cells if TASK_TAG + part.cell in cell.tags)) or typed
 
 
-def as_blocks(part: ManualPart | None, text: str) -> list[Block]:
-    return [Block("markdown" if part and part.kind != "code" else "code", text)]
+def as_blocks(assignment: Assignment, part: str, text: str) -> list[Block]:
+    """Code is shown without the long docstrings that it was given, which would fill the screen."""
+    if part in assignment.manual and assignment.manual[part].kind != "code":
+        return [Block("markdown", text)]
+    release = _master_of(assignment, part).release
+    for cell in release.cells if release else ():
+        for docstring in _DOCSTRING.findall(cell.source) if cell.kind == "code" else ():
+            if "\n" in docstring:
+                text = text.replace(docstring, '"""(The docstring, as given.)"""')
+    return [Block("code", text)]
 
 
 def whole_work(assignment: Assignment, student: str) -> list[Block]:
@@ -74,6 +84,10 @@ def differences(old: str, new: str) -> list[tuple[str, str]]:
         if kind != "equal"
     ]
     return changes if len(changes) <= _CHANGES and matcher.ratio() > 0.7 else []
+
+
+def _master_of(assignment: Assignment, part: str) -> Master:
+    return next(one for one in assignment.masters if one.name == assignment.parts[part].notebook)
 
 
 def _places_to_look(master: Master, cells: tuple[Cell, ...]) -> list[Block]:

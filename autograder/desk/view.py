@@ -49,10 +49,12 @@ class View:
         whole = showing.whole_work(self._assignment, answer.student) if place.whole else []
         common = {"place": place, "answer": answer, "pile": pile, "holder": holder, "whole": whole}
         if answer.part == WHOLE:
+            whose = answer.student, self._assignment.name
             return self._render(
                 "review.html",
                 **common,
                 result=self._ledger.results[answer.student],
+                folder=self._name_of and self._assignment.course.submitted(*whose),
                 settled=self._ledger.settled.get(answer.student),
                 comments=self._comments(answer, None),
             )
@@ -102,7 +104,7 @@ class View:
             "fellow": replace(place, who=self._queues.alias(fellow.student)),
             "nearest": nearest,
             "conflicts": conflicts,
-            "earlier": showing.as_blocks(part, earlier) if earlier else [],
+            "earlier": showing.as_blocks(self._assignment, answer.part, earlier) if earlier else [],
             "earlier_text": earlier or "",
             "earlier_mark": _earlier_mark(answer),
             "comments": self._comments(answer, nearest),

@@ -76,7 +76,7 @@ def test_the_guides_week(teacher, fourth, monkeypatch):
     week = text[text.index("## Monday: hand it out") : text.index("## Adding an assignment")]
     # The same week on the small assignment, which is out of 10.
     for program, *arguments in commands(week.replace("knn", "baseline").replace("k 31", "k 3")):
-        if program == "autograder":
+        if program == "autograder" and arguments[0] != "mark":  # the desk waits for a person
             autograder(teacher.course, *arguments)
 
     sheet = (teacher.course.root / "reports/grades.csv").read_text()

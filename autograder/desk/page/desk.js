@@ -210,13 +210,13 @@ dialog.addEventListener("submit", async (event) => {
   });
   const [option] = dialog.querySelector("select").selectedOptions;
   const start = option.defaultSelected ? null : option.value;
-  if (event.target.inert) return;
+  const focused = document.activeElement;
   event.target.inert = true; // a second Enter must not add the item twice
   const isDone = (!items.length && !start) || (await send(() => ({ type: "EditRubric", items, start })));
   event.target.inert = false;
   if (isDone) return dialog.close();
   Object.assign(dialog.querySelector("[role=alert]"), { hidden: false, textContent: byId("notice").textContent });
-  dialog.querySelector("input").focus();
+  focused.focus();
 });
 
 // The answer on the screen is never replaced unasked: a key meant for it would land on another.

@@ -1,0 +1,25 @@
+import shutil
+
+import pytest
+
+from autograder.assignment.loading import load_assignment
+from autograder.course import Course
+from autograder.desk.session import Session
+from autograder.gradebook.records import open_records
+from tests.desk.marking_class import Class, graded_class
+
+
+@pytest.fixture(scope="session")
+def graded_once(tmp_path_factory):
+    return graded_class(tmp_path_factory.mktemp("desk"))
+
+
+@pytest.fixture
+def sample(graded_once, tmp_path):
+    return Class(Course(shutil.copytree(graded_once.root, tmp_path / "course é")))
+
+
+@pytest.fixture
+def session(sample):
+    with open_records(load_assignment(sample.course, "sums"), write=True) as records:
+        yield Session(records, b"sample secret")

@@ -1,0 +1,161 @@
+"""The real server, from the keyboard."""
+
+import http.client
+import json
+import signal
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.desk.marking_class import SCRIPT
+
+
+class Tab:
+    def __init__(self, browser, link):
+        self.page = browser.new_page(viewport={"width": 1280, "height": 640})
+        self.page.set_default_timeout(60_000)
+        self.requests = []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.goto(link)
+        self.press()
+
+    def press(self, *keys):
+        """Without a pause between them. Returns the notice."""
+        for key in keys:
+            self.page.keyboard.press(key)
+        self.page.locator("body[aria-busy=false]").wait_for()
+        return self.text("#notice")
+
+    def open(self, words, part=None):
+        if part:
+            self.page.locator("nav button", has_text=part).click()
+            self.press()
+        self.press("l")
+        self.page.locator(".list button", has_text=words).click()
+        self.press()
+
+    def text(self, selector):
+        return self.page.inner_text(selector)
+
+
+@pytest.fixture
+def tab(browser):
+    yield lambda link: Tab(browser, link)
+    for context in browser.contexts:
+        context.close()
+
+
+def test_two_markers_are_never_handed_the_same_answer(sample, tab):
+    with sample.desk("ta1", "ta2") as (_, *links):
+        tabs, seen = [tab(link) for link in links], []
+        while at_work := [one for one in tabs if one.page.locator("#answer").count()]:
+            for one in at_work:
+                seen.append(one.text("#answer h2"))
+                assert one.press("f").startswith("Saved")
+                one.press("Enter")
+        assert len(seen) == len(set(seen)) == 6
+        assert len(sample.marks()) == 7
+
+        first, second = tabs
+        assert "ta1, " in second.text(".list") + first.text(".list")
+        assert "ta2, " in second.text(".list") + first.text(".list")
+        first.open("SUM")
+        second.open("SUM")
+        assert "ta1 has this open" in second.text("#work")
+        first.press("1")
+        assert "Not saved" in second.press("0")
+        assert sample.marks()["sample-d"] == 1 and second.page.input_value("#score") == "1"
+
+        assert SCRIPT in first.text("#answer") and first.page.locator("#answer math").count()
+        assert first.page.evaluate("window.ran") is None
+        assert all(url.startswith(links[0]) for url in first.requests)
+        assert first.page.evaluate("work.scrollHeight <= work.clientHeight")
+
+
+def test_a_changed_item_reaches_every_answer_and_its_feedback(sample, tab):
+    with sample.desk("ta1") as (server, link):
+        marker = tab(link)
+        marker.open("2 students")
+        marker.press("1", "2", "c", *"Good.", "Enter")
+        marker.open("very long")
+        marker.press("1", "c", "g", "ArrowDown", "Enter")
+        assert "changed 3 scores" in marker.press("r", "Control+a", *"0.5", "Enter")
+        assert sample.marks() == {"sample-a": 1.5, "sample-b": 1.5, "007": 0.5}
+        marker.press("a", *"-0.25", "Tab", *"Vague.", "Enter")
+        marker.press("3")
+        assert sample.marks()["007"] == 0.25
+        marker.press("u", "u", "u")
+        assert sample.marks() == {"sample-a": 2, "sample-b": 2, "007": 1}
+
+        marker.open("2 students", "Printing")  # it has no mark scheme
+        marker.press("2", "Enter")
+        assert sample.marks("plot") == {"sample-c": 2, "sample-d": 2}
+        for _ in range(600):
+            if "Good." in sample.page("007"):
+                break
+            marker.page.wait_for_timeout(100)
+        assert "Good." in sample.page("007")
+        marker.press("f")
+        server.send_signal(signal.SIGTERM)
+        assert server.wait() == 0
+    assert "3 / 3" in sample.page("007") and "Says that addition commutes." in sample.page("007")
+
+
+def test_a_regrade_in_mid_marking(sample, tab):
+    with sample.desk("ta1") as (_, link):
+        marker = tab(link)
+        marker.open("very long")
+        marker.press("1")
+        sample.hand_in("007", why="A second try.")
+        sample.regrade()
+        notice = marker.press("c", *"Nice.", "Enter")
+        assert "Not saved" in notice and "Nice." in notice
+        marker.open("Order", "Flagged")
+        assert "A second try." in marker.text("#answer")
+        assert "mark of 1" in marker.text("#earlier") and "very long" in marker.text("#earlier")
+        assert sample.marks() == {}
+        marker.press("e", "Enter")
+        assert "Nothing is left here" in marker.text("#work")
+        assert sample.marks() == {"007": 1} and "flagged" not in sample.do("export", "sums")
+
+
+def test_a_kill_loses_nothing_and_the_page_goes_on_after_a_restart(sample, tab):
+    with sample.desk("ta1") as (server, link):
+        marker = tab(link)
+        marker.open("very long")
+        assert marker.press("1") == "Saved."
+        server.kill()
+    assert "may not be saved" in marker.press("2")
+    assert sample.marks() == {"007": 1}
+    with sample.desk("ta1", port=urlsplit(link).port) as (_, again):
+        assert again == link
+        expect(marker.page.locator("#notice")).to_contain_text("is back", timeout=60_000)
+        marker.press("2")
+        assert sample.marks() == {"007": 2}
+        marker.page.reload()
+        marker.press()
+        assert "very long" in marker.text("#answer")
+        marker.press("u", "u")
+        assert sample.marks() == {}
+
+
+def test_it_needs_its_token_host_and_origin(sample):
+    with sample.desk("ta1") as (_, link):
+        address = urlsplit(link)
+        own, body = f"http://{address.netloc}", json.dumps({"page": "", "do": {"type": "Go"}})
+
+        def status(path, body=None, **headers):
+            connection = http.client.HTTPConnection(address.netloc)
+            connection.request("POST" if body else "GET", path, body, headers)
+            return connection.getresponse().status
+
+        assert address.hostname == "127.0.0.1"
+        assert status(address.path) == status(address.path, body, Origin=own) == 200
+        assert status(address.path, Host="localhost:9000") == 200  # through a tunnel
+        assert status("/") == status(f"/{'0' * 32}/") == status("/", body, Origin=own) == 403
+        assert status(address.path, Host="site.example") == 403
+        assert status(address.path, body, Origin="http://site.example") == 403
+        assert status(address.path, body) == 403
+        assert status(address.path, "{}", Origin=own) == 400
+        assert "open already" in sample.run("mark", "sums", "--no-browser", status=2)
