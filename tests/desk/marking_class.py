@@ -74,7 +74,9 @@ class Class(Toy):
         """By student, the scores that are not null."""
         written = {who: one.written[part] for who, one in self.results.items() if one.written}
         return {
-            who: one.score for who, one in written.items() if one.answer and one.score is not None
+            who: one.score
+            for who, one in written.items()
+            if one.answer != "" and one.score is not None
         }
 
     @contextmanager
