@@ -42,7 +42,7 @@ def one_vs_one_predict(pair_scores, classes):
 """,
     "three-classes-only": """
 def one_vs_one_predict(pair_scores, classes):
-    votes = np.zeros_like(pair_scores)
+    votes = np.zeros((len(pair_scores), 3))
     for column, (i, j) in enumerate(combinations(range(len(classes)), 2)):
         votes[:, i] += pair_scores[:, column] <= 0
         votes[:, j] += pair_scores[:, column] > 0
