@@ -88,6 +88,13 @@ def always_one_more(count: int, num_folds: int) -> list[range]:
     return _between([*range(0, count, count // num_folds + 1), count])
 
 
+@wrong_cut("unequal-folds", also_in_validation=False)
+def uneven_only_with_leftovers(count: int, num_folds: int) -> list[range]:
+    size, extra = divmod(count, num_folds)
+    ends = accumulate(size + (extra > 0 and fold <= extra) for fold in range(num_folds))
+    return _between([0, *(min(end, count) for end in ends)])
+
+
 @wrong_cut("folds-interleaved")
 def dealt_like_cards(count: int, num_folds: int) -> list[range]:
     """You deal the rows out to the folds in turn, like cards. A fold should be one contiguous
