@@ -26,7 +26,10 @@ def load_assignment(course: Course, name: str) -> Assignment:
     folder = course.solutions(name)
     chosen = settings.read_settings(folder)
     checks = "\n".join(path.read_text("utf-8") for path in folder.glob("grading/*.py"))
-    has_checks = "autograder" in checks
+    # A master that calls the checks has them even while they are broken, and never releases them.
+    has_checks = "autograder" in checks or any(
+        b"autograder.marking.hidden" in path.read_bytes() for path in folder.glob("[!.]*.ipynb")
+    )
 
     def is_exercise(function: str, test: Cell) -> bool:
         quoted = rf"""["']{re.escape(function)}["']"""

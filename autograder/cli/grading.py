@@ -84,7 +84,7 @@ def grade(
     from autograder.lms.collecting import collect
     from autograder.marking.pool import usable_cores
     from autograder.workflows.grade import grade_class
-    from autograder.workflows.plan import prepare, removed_work
+    from autograder.workflows.plan import master_warning, prepare, removed_work
     from autograder.workflows.preview import preview
 
     opened = open_course(course)
@@ -114,6 +114,8 @@ def grade(
             except KeyboardInterrupt:
                 warn("Stopped. What is recorded is kept: run the command again to finish.")
                 raise
+    if summary.graded_now and (warning := master_warning(setup, loaded)):
+        warn(warning)
     for doubt in summary.doubts:
         warn(f"Flagged for a second look: {doubt}.")
     for student in summary.lapsed:

@@ -99,7 +99,8 @@ Hashed = dict[Path, tuple[str, bytes]]
 
 def _sorted_out(root: Path) -> tuple[list[Path], list[Path]]:
     """The student's files, and the files and folders that programs have left among them."""
-    own, strays, folders = [], [], [root]
+    own: list[Path] = []
+    strays, folders = [], [root]
     while folders:
         for path in folders.pop().glob("*"):
             if path.name != TIMESTAMP and (is_clutter(path.name) or is_checkpoint(path.name)):

@@ -30,7 +30,8 @@ _PROCESSES = re.compile(
     r"\b(multiprocessing|subprocess|ProcessPoolExecutor|fork|popen|joblib|num_workers)\b"
 )
 _GPU = re.compile(
-    r"with CUDA|CUDA (GPU|driver|device|backend)|NVIDIA|accelerator|mps device|torch\.cuda\."
+    r"(with|initialize) CUDA|CUDA (GPU|driver|device|backend)"
+    r"|NVIDIA|accelerator|mps device|torch\.cuda\."
 )
 _PASSED = re.compile(r"`(\w+)`: All (\d{1,6}) visible cases pass")
 

@@ -109,9 +109,19 @@ class Grader:
                 f"What a student would be told:\n{results[failed[0]].message}"
             )
 
+    def failed_by_the_masters(self) -> list[str]:
+        """The ordinary test cells in which the instructor's own notebooks lose marks."""
+        return [
+            id
+            for master in self.assignment.masters
+            if master.tests
+            for id, result in self.mark_cells(_as_work(master), master).results.items()
+            if result.status != "passed"
+        ]
+
     def grade_masters(self) -> Result:
         """The instructor's own notebooks, graded as a student's would be."""
-        works = {m.name: Work(f"{m.name}.ipynb", m.notebook.cells) for m in self.assignment.masters}
+        works = {master.name: _as_work(master) for master in self.assignment.masters}
         return self.grade_works(Job("master", self.assignment.folder), works, []).result
 
     def grade_works(self, job: Job, works: dict[str, Work], files: list[File]) -> Graded:
@@ -233,6 +243,10 @@ def needed_imports(master: Master) -> list[str]:
         source for source in dict.fromkeys(sources) if source.startswith(("import ", "from "))
     )
     return [source for source in imports if is_installed(source.split()[1])]
+
+
+def _as_work(master: Master) -> Work:
+    return Work(f"{master.name}.ipynb", master.notebook.cells)
 
 
 def _leave_blank(whole: Graded, master: Master) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import autograder.checks
@@ -17,7 +18,7 @@ from autograder.course import Course
 from autograder.files import digest, write_whole
 from autograder.gradebook.private import private_seed
 from autograder.gradebook.registration import changed_parts, keep_autotests, register
-from autograder.notebook import Role
+from autograder.notebook import Notebook, Role
 from autograder.wording import listed
 from coursekit.checking.visible import file_name
 
@@ -43,7 +44,11 @@ def release(course: Course, name: str) -> list[str]:
             f"would with 'autograder grade {name} --dry-run', then grade."
         )
     else:
-        register(assignment, with_tests)
+        masters = tuple(
+            replace(master, release=Notebook(json.loads(generated[master.name].release)))
+            for master in assignment.masters
+        )
+        register(replace(assignment, masters=masters), with_tests)
     folder = course.released(name)
     for path, content in files.items():
         write_whole(folder / path, content)

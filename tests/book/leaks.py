@@ -28,7 +28,8 @@ def secret_lines(course, part):
             "".join(map(source_of, load_assignment(course, assignment).main.given.json["cells"]))
         )
         for cell in load_assignment(course, assignment).main.notebook.json["cells"]:
-            for block in blocks.findall(source_of(cell)):
+            found = blocks.findall(source_of(cell))
+            for block in (piece for one in found for piece in re.split("=== .* ===", one)):
                 own = [line for line in block.splitlines() if not _IMPORT.match(line)]
                 pieces = [_letters(piece) for piece in (block, *own)]
                 lines |= {p for p in pieces if len(p) >= _DISTINCTIVE and p not in given}

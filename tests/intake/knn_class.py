@@ -286,7 +286,7 @@ NOTEBOOKS = {
     # cells
     "duplicated": Graded(knn(**{name: [..., ...] for name in CODE}), TWICE),
     "mended-copy": Graded(knn(split_folds=[{"source": WRONG_FOLDS}, ...]), TWICE),
-    "spoilt-copy": Graded(knn(last=[WRONG_FOLDS]), TWICE, {"split_folds": ""}),
+    "spoilt-copy": Graded(knn(last=[WRONG_FOLDS]), ("run in order",)),
     "stubs-last": Graded(knn(last=STUBS.values()), TWICE),
     "reversed": Graded(saved(completed() | {"cells": completed()["cells"][::-1]})),
     "no-metadata": Graded(knn(each=unmarked), (MOVED, "found by its place")),

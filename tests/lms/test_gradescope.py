@@ -139,7 +139,7 @@ def test_the_zip_holds_one_assignment(packed, fourth):
 
 def test_an_assignment_that_is_not_released_is_not_packed(teacher):
     shutil.rmtree(teacher.course.released("baseline"))
-    with pytest.raises(CourseError, match="autograder release baseline"):
+    with pytest.raises(CourseError, match="Run 'autograder release"):
         autograder(teacher.course, "gradescope", "baseline")
 
 

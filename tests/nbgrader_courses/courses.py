@@ -280,6 +280,7 @@ def algorithms(folder):
     last = "def find(xs, x):\n    return max((i for i, y in enumerate(xs) if y == x), default=-1)"
     files = {
         "sample-right/lab/search.ipynb": filled(given, right),
+        "sample-right/lab/stack.py": STACK,
         "sample-wrong/lab/stack.py": "class Stack:\n    pass\n",
         "sample-wrong/lab/search.ipynb": filled(given, right | {"cell-1a": last}),
     }
