@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.classlist.sheets import Sheet, as_number, as_text, heading, read_sheet
@@ -143,12 +144,13 @@ def _entry(
             raise CourseError(f"{who} has marked this since the sheet was written.")
     if wanted[1] == now[2]:
         comment = answer.entry.comment
+    # A row that holds somebody else's score or comment is not ours to read over later.
+    row = digest(source, typed) if tuple(wanted) == typed else ""
     if wanted[0] == now[1]:
-        return Entry(answer.entry.marking, comment)
+        return Entry(replace(answer.entry.marking, sheet_row=row), comment)
     if score is not None and not 0 <= score <= most:
         raise CourseError(f"The score must be between 0 and {most:g}, not {score:g}.")
-    is_whole = tuple(wanted) == typed  # or else a second reading would undo the other's part
-    return Entry(Marking(score, sheet_row=digest(source, typed) * is_whole), comment)
+    return Entry(Marking(score, sheet_row=row), comment)
 
 
 def _key(ledger: Ledger, answer: Answer) -> str:

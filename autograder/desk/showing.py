@@ -93,7 +93,7 @@ def _master_of(assignment: Assignment, part: str) -> Master:
 def _places_to_look(master: Master, cells: tuple[Cell, ...]) -> list[Block]:
     others = [c for c in cells if OTHER_ANSWER_TAG in c.tags or OTHER_QUESTION_TAG in c.tags]
     if others:
-        remark = "The notebook has no such question. It answers these, from another version:"
+        remark = "No answer was found in its place. These are from another version:"
         return [Block("remark", remark), *_blocks(others)]
     given = {OWN_CELLS, *(cell.source for cell in master.given.cells)}
     own = [cell for cell in cells if not cell.grade_id and cell.source not in given]

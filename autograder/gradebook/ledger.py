@@ -142,7 +142,7 @@ class Ledger:
             if score is not None and score != answer.entry.marking.score and not 0 <= score <= most:
                 raise CourseError(f"A score must be between 0 and {most:g}, not {score:g}.")
             # A comment does not make somebody else's mark one's own. The log has its author.
-            is_kept = entry.marking is answer.entry.marking and score is not None
+            is_kept = entry.marking == answer.entry.marking and score is not None
             marking = entry.marking if is_kept else replace(entry.marking, marker=marker, at=time)
             entry = Entry(marking, entry.comment)
             changes.append(Change(answer.part, answer.student, answer.seen, answer.entry, entry))

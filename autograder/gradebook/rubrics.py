@@ -4,7 +4,7 @@ A mark itself is always in nbgrader's tables. These say how it was reached, by w
 """
 
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import msgspec
@@ -82,7 +82,7 @@ class Marking:
     adjustment: float = 0.0  # points beyond the items'
     marker: str = ""  # empty for a mark given in formgrader
     at: str = ""
-    sheet_row: str = ""  # a digest of the row of a marking sheet that it was read from
+    sheet_row: str = field(default="", compare=False)  # a digest of the row it was read from
 
 
 def add_tables(database: sqlite3.Connection) -> None:

@@ -28,7 +28,7 @@ def test_a_page_has_titles_items_mathematics_and_no_dead_link(sample, session):
     assert all(page.find(id=link["href"].removeprefix("#")) for link in page.select("a"))
 
     save(sample.course.root, {"_config.yml": "html: {baseurl: 'https://book.example/c'}"})
-    sample.do("export", "sums")
+    sample.run("export", "sums")
     assert 'href="https://book.example/c/sums.html#adding"' in sample.page("sample-d")
 
 

@@ -31,7 +31,8 @@ class Tab:
         if part:
             self.page.locator("nav button", has_text=part).click()
             self.press()
-        self.press("l")
+        if not self.page.locator(".list").count():
+            self.press("l")
         self.page.locator(".list button", has_text=words).click()
         self.press()
 
@@ -90,6 +91,12 @@ def test_a_changed_item_reaches_every_answer_and_its_feedback(sample, tab):
 
         marker.open("2 students", "Printing")  # it has no mark scheme
         marker.press("2", "Enter")
+        marker.open("2 students")
+        marker.press("c", *"Check it.")
+        marker.page.click("#list", delay=500)  # a slow click, straight from the box
+        marker.page.locator(".list").wait_for()
+        assert sample.results["sample-c"].written["plot"].comment == "Check it."
+        marker.open("6 students")
         assert sample.marks("plot") == {"sample-c": 2, "sample-d": 2}
         for _ in range(600):
             if "Good." in sample.page("007"):
@@ -109,7 +116,7 @@ def test_a_regrade_in_mid_marking(sample, tab):
         marker.press("1")
         sample.hand_in("007", why="A second try.")
         sample.regrade()
-        notice = marker.press("c", *"Nice.", "Enter")
+        notice = marker.press("c", *"Nice.", "Enter", "f", "Enter")
         assert "Not saved" in notice and "Nice." in notice
         marker.open("Order", "Flagged")
         assert "A second try." in marker.text("#answer")

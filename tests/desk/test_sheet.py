@@ -89,8 +89,8 @@ def test_one_bad_row_refuses_the_whole_with_its_number(sample, cells, message):
 
 def test_copies_are_shared_out_and_none_overwrites_a_mark_unseen(sample):
     first, second = Spreadsheet(sample), Spreadsheet(sample, "copy.csv")
-    for score in "2", "1":  # its own marks can be corrected
-        first.row("007")["score"] = score
+    for cells in {"comment": "Fine"}, {"comment": "Fine."}, {"score": "2"}, {"score": "1"}:
+        first.row("007").update(cells)  # its own marks can be corrected
         first.read()
     second.row("sample-e")["score"] = "0"
     second.read()

@@ -2,6 +2,7 @@
 // This file sends the requests one at a time, and presses the controls from the keyboard.
 
 const STAY_MILLISECONDS = 3000;
+const PAUSE_MILLISECONDS = 1000; // after a refusal, while the hands go on as if there were none
 const OFFERED_COMMENTS = 3;
 const MOVES = ["Go", "Undo"]; // the requests that are not about the answer on the screen
 
@@ -55,8 +56,9 @@ function send(request) {
       if (asked.type !== "Go") tell(asked.type === "Settle" ? "Grading…" : "Saving…");
       const reply = await post(asked);
       draw(reply);
-      refusals += reply.refused;
       tell(reply.notice + (reply.refused ? typed : ""), reply.refused);
+      if (reply.refused && !dialog.open) await new Promise((done) => setTimeout(done, PAUSE_MILLISECONDS));
+      refusals += reply.refused;
       return !reply.refused;
     } catch (error) {
       refusals += 1;
@@ -177,11 +179,20 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// A box that lost the focus now would be saved, and the page drawn again, before the click.
+document.addEventListener("mousedown", (event) => {
+  if (document.activeElement.dataset.sends && event.target.closest("button, .item")) event.preventDefault();
+});
+
 document.addEventListener("click", (event) => {
   const control = event.target.closest("button:not(form .primary), input[data-do]");
-  if (control) {
-    event.preventDefault(); // a box is ticked only once that is saved
-    if (event.detail && !dialog.open) byId("work")?.focus({ preventScroll: true });
+  if (control?.matches("#used button")) {
+    byId("comment").value = control.textContent;
+    save(byId("comment"));
+    byId("work").focus({ preventScroll: true });
+  } else if (control) {
+    event.preventDefault(); // an item is ticked only once that is saved
+    if ((event.detail || document.activeElement.dataset.sends) && !dialog.open) byId("work")?.focus({ preventScroll: true });
     press(control);
   } else if (event.detail && event.target.closest("summary")) {
     byId("work").focus({ preventScroll: true }); // so that Enter still goes on
