@@ -216,9 +216,9 @@ def read_marks(
     for who in {who for (who,) in rows(_FLAGGED, "student_id")} & marks.keys():
         _add_doubts(marks[who], {id: doubts.get((who, id)) for id in assignment.parts})
     if markings := sorted(own("marking", "rowid, part, answer, marking")):
-        rubrics, seen = read_rubrics(database, assignment), dict(own("current", "answers"))
+        rubrics, current = read_rubrics(database, assignment), dict(own("current", "answers"))
         for who, stored in groupby(markings, key=itemgetter(0)):
-            answers = msgspec.json.decode(seen.get(who, "{}"), type=dict[str, MarkedAnswer])
+            answers = msgspec.json.decode(current.get(who, "{}"), type=dict[str, MarkedAnswer])
             latest = {
                 id: msgspec.json.decode(marking, type=Marking)
                 for *_, part, answer, marking in stored

@@ -72,6 +72,8 @@ def test_two_markers_are_never_handed_the_same_answer(sample, tab):
         assert first.page.evaluate("window.ran") is None
         assert all(url.startswith(links[0]) for url in first.requests)
         assert first.page.evaluate("work.scrollHeight <= work.clientHeight")
+        first.press("h", "2")
+        assert "Why does" not in first.text("#work")
 
 
 def test_a_changed_item_reaches_every_answer_and_its_feedback(sample, tab):

@@ -120,6 +120,8 @@ function press(control) {
     names = !names;
     control.ariaPressed = String(names);
     send(() => ({ type: "Go" }));
+  } else if (control.matches("summary")) {
+    control.click();
   } else if ("closes" in control.dataset) {
     dialog.close();
   }
