@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from dateutil import parser
 
-from autograder.classlist.languages import translated_time
+from autograder.classlist.foreign_times import translated_time
 from autograder.classlist.model import Receipt
 
 _MAX_LENGTH = 100

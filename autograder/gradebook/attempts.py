@@ -15,7 +15,7 @@ from autograder.classlist.model import ClassList, Student
 from autograder.classlist.submissions import Submission, everyone
 from autograder.course import Course
 from autograder.files import write_whole
-from autograder.gradebook.inherited import exchange_zone, registered_students
+from autograder.gradebook.from_nbgrader import exchange_zone, registered_students
 from autograder.gradebook.private import private_folder, read_state, write_state
 
 Files = Mapping[PurePosixPath, bytes]

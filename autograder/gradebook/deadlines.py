@@ -13,7 +13,7 @@ from autograder.classlist.times import read_time, time_or_none
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.gradebook.attempts import read_enrolment
-from autograder.gradebook.inherited import due_dates, exchange_zone
+from autograder.gradebook.from_nbgrader import due_dates, exchange_zone
 from autograder.gradebook.private import private_folder, read_state, write_state
 
 # Times further apart than this are more likely to have a wrong year than to be meant.

@@ -3,7 +3,7 @@
 from autograder.course import Course
 from autograder.gradebook.backups import backups_folder
 from autograder.gradebook.database import connect, copy_of_seed
-from autograder.gradebook.inherited import has_submissions
+from autograder.gradebook.from_nbgrader import has_submissions
 from autograder.gradebook.private import private_folder, seed_path
 
 

@@ -1,6 +1,7 @@
 """Reading one file as a notebook or script, or saying what else it is.
 
-Only the cells matter, so no schema is demanded of the rest.
+Only the cells matter, so no schema is demanded of the rest. The code of a script or of a
+Markdown file is picked out later, in `slicing.syntax.text`.
 """
 
 import codecs

@@ -123,7 +123,9 @@ def test_it_exports_the_same_marks_and_nothing_is_out_of_date(term, assignment):
     then = csv.DictReader(io.StringIO(term.expected(f"{assignment}.csv")))
     now = csv.DictReader(io.StringIO(term.run("export", assignment).stdout))
     columns = [column for column in then.fieldnames if column not in WORDING]
-    assert [[row[c] for c in columns] for row in now] == [[row[c] for c in columns] for row in then]
+    for new, old in zip(now, then, strict=True):
+        learnt = {"name", "email"} if not old["name"] else ()  # from another assignment's roster
+        assert {c for c in columns if new[c] != old[c]} <= set(learnt)
 
 
 def test_its_due_date_and_extension_stand(term):

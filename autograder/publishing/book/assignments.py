@@ -52,6 +52,7 @@ def _marked_answer(part: ManualPart) -> list[str]:
     question = re.sub(r"(?m)^#+ .*", "", part.question)
     answer = _listing(part.model_answer) if part.kind == "code" else part.model_answer
     scheme = "\n".join(f"- {item.points:g}: {item.text}" for item in part.scheme)
+    scheme = f"{scheme}\n\n{part.scheme_notes}".strip()
     labelled = {"Answer": part.model_answer and answer, "Mark scheme": scheme}
     shown = [f"**{label}.**\n\n{text}" for label, text in labelled.items() if text]
     return [f"### {part.title or part.id}", question, *shown]

@@ -1,4 +1,8 @@
-"""Each student's own work, as pieces with traits. What the release provided is left out."""
+"""Each student's own work, cut into pieces: statements, stretches of prose and mistakes.
+
+A piece's traits are hashes of what survives a disguise, such as its structure without its names.
+What the release provided is left out.
+"""
 
 import re
 from collections import defaultdict
