@@ -7,7 +7,7 @@ from typing import Any
 
 import typer
 
-from autograder.cli import course, grading, lms, marking, similar
+from autograder.cli import course, desk, grading, lms, similar
 from autograder.cli.options import warn
 from autograder.errors import CourseError
 
@@ -21,7 +21,7 @@ app = typer.Typer(
 COMMANDS: list[Any] = [
     *course.COMMANDS,
     *grading.COMMANDS,
-    *marking.COMMANDS,
+    *desk.COMMANDS,
     *lms.COMMANDS,
     *similar.COMMANDS,
 ]

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from autograder.course import Course
-from autograder.outputs import refuse_overwriting
 
 CourseOption = Annotated[
     Path, typer.Option("--course", metavar="DIR", help="The course folder.", show_default=False)
@@ -21,6 +20,7 @@ AssignmentsArgument = Annotated[
 def open_course(folder: Path, *outputs: Path | None, roster: Path | None = None) -> Course:
     """For a command that uses the records: warn of lost ones, and refuse to write over any."""
     from autograder.gradebook.losses import losses
+    from autograder.gradebook.outputs import refuse_overwriting
 
     course = Course.open(folder)
     refuse_overwriting(course, *outputs, roster=roster)

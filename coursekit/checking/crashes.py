@@ -46,6 +46,10 @@ _MEANINGS = {
         "Python needs one `True` or `False` here, but it gets several. A list's `remove`, `index` "
         "and `count` compare its items with `==`, which for arrays gives one for every number."
     ),
+    (_AMBIGUOUS, r"\b(and|or|not)\b(?! in\b)"): (
+        "Python needs one `True` or `False` here, but it gets several. `and`, `or` and `not` take "
+        "single values. For each item of an array there are `&`, `|` and `~`."
+    ),
     (_AMBIGUOUS, ""): ("Python needs one `True` or `False` here, but it gets several."),
     ("not be broadcast|not broadcast input|must match the (existing )?size|be multiplied", ""): (
         "Two shapes do not fit together."

@@ -25,6 +25,7 @@ Addition commutes, so $a + b = b + a$.
 === BEGIN MARK SCHEME ===
 - 1: Says that addition commutes.
 - 1: Gives an example.
+Any two numbers will do.
 === END MARK SCHEME ===
 ### END SOLUTION"""
 ORDER = "The order does not matter because addition commutes, as in 1 + 2 and 2 + 1"

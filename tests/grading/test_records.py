@@ -14,8 +14,8 @@ from autograder.errors import CourseError
 from autograder.files import digest, file_digest
 from autograder.gradebook.backups import KEPT, back_up, backups_folder
 from autograder.gradebook.database import connect
+from autograder.gradebook.outputs import refuse_overwriting
 from autograder.gradebook.works import Works
-from autograder.outputs import refuse_overwriting
 from samples.work import save
 from tests.grading.test_regrading import in_nbgrader, mark_by_hand
 from tests.toy import UNSIGNED, Toy

@@ -38,6 +38,7 @@ def outcome_of(body, call="f(np.ones((3, 2)))"):
         ("b = [1]\nb.astype(int)", "Arrays have `.astype`"),
         ("np.max(a[0] + 1, 1)", "`np.maximum`"),
         ("[a + 1, a].remove(a)", "compare its items with `==`"),
+        ("a and not a", "there are `&`, `|` and `~`."),
         ("b, c = a", "not exactly one item for each"),
         ("[1] >= 0.5", "`np.array` makes one"),
         ("np.zeros(2, 3)", "`np.zeros((2, 3))`"),

@@ -122,8 +122,8 @@ def _(labels: NDArray, digit: int) -> Any:
 
 @mistake("whole-array-converted", TARGET, error="converted to Python scalars", line=r"\bint\(")
 def _(labels: NDArray, digit: int) -> Any:
-    """Python's `int()` converts one value, not an array of them. Arrays have a method of their
-    own for changing type."""
+    """The whole array is treated as one value, as it is by Python's `int()` and `str()`. Arrays
+    have a method of their own for changing the type of each item."""
     return int(labels) == digit
 
 

@@ -243,8 +243,9 @@ for divisor in len, lambda y_true: y_true.shape[1], lambda y_true: 1, np.size:
     def _(
         y_true: NDArray, y_pred: NDArray, average: str = "macro", *, divisor: Callable = divisor
     ) -> Any:
-        """Your weighted sum is not divided by the sum of the weights. A row may have several labels
-        or none, so the total support is neither the number of rows nor the number of labels."""
+        """Your weighted average is on the wrong scale. The weighted sum must be divided by the sum
+        of the weights, once, and by nothing else: not by the number of rows, and not by the number
+        of labels, as a `mean` does."""
         scores = each_f1(y_true, y_pred)
         return scores.mean() if average == "macro" else scores @ y_true.sum(0) / divisor(y_true)
 
