@@ -83,6 +83,8 @@ def _generate(assignment: Assignment, master: Master, staging: Path) -> Generate
     except NbGraderException as error:
         tracebacks = [r.getMessage() for r in errors.buffer if "Traceback" in r.getMessage()]
         cause = _last_error(tracebacks[0]) if tracebacks else str(error)
+        if cause.startswith("Mark scheme region detected"):  # nbgrader names only one remedy
+            cause = "put the mark scheme inside the solution markers, or in a task cell."
         for failed in Notebook({"cells": at_work}).cells:
             for cell in master.notebook.cells:
                 if cell.grade_id == failed.grade_id and (

@@ -51,8 +51,11 @@ def _audit(grader: Grader, master: Master) -> NotebookAudit:
         if result.score
     ]
     tried, survivors = 0, []
+    # Where the master fails, no mutant can do worse.
+    untested = {t.answer_cell for t in master.tests.values() if not own[t.id].score}
+    untested -= {t.answer_cell for t in master.tests.values() if own[t.id].score}
     for cell in cells:
-        if cell.role is not Role.ANSWER or cell.grade_id in master.exercises:
+        if cell.role is not Role.ANSWER or cell.grade_id in {*master.exercises, *untested}:
             continue
         for mutant in _mutants(cell.source, markers_of(grader.assignment.course)):
             tried += 1

@@ -59,7 +59,12 @@ class Bench:
             if survivals == len(self.keys) and mutant.label in declared:
                 harmless[mutant.label] = declared[mutant.label]
             elif survivals:
-                problems.append(f"A mutant survives on {survivals} of the seeds: {mutant.label}")
+                remedy = "Add a check whose inputs always catch it"
+                if survivals == len(self.keys):
+                    remedy += f", or call .harmless({mutant.label!r}, REASON) if it is right too"
+                problems.append(
+                    f"A mutant survives on {survivals} of the seeds: {mutant.label}. {remedy}."
+                )
         problems += [
             f"No such mutant survives: {label}" for label in declared if label not in harmless
         ]

@@ -23,6 +23,7 @@ from coursekit.checking.cases import Crash
 from coursekit.checking.values import readable
 
 Files = Mapping[str, bytes | Path]
+_ANSWERS = Role.ANSWER, Role.MANUAL
 _USUAL_SECONDS = 30
 _MOST_QUOTED = 1000  # characters
 
@@ -173,6 +174,15 @@ def _explain(step: Step, source: str, ran: Ran, shown: dict[Step, Ran], own: Seq
         if one.cell in own and (seen.error or seen.stopped)
     ][:1]
     seen = shown.get(step)
+    misses_a_name = seen and seen.error and seen.error.types[0] == "NameError"
+    if misses_a_name or any("raises NameError" in sentence for sentence in sentences):
+        # The name may be one that a provided cell above would have defined.
+        sentences[:0] = [
+            f"A provided cell above it does not run. {_failure(one.cell.source, earlier)}"
+            for one, earlier in takewhile(lambda item: item[0] is not step, shown.items())
+            if earlier.error and one.given and one.given.role not in (Role.TEST, *_ANSWERS)
+            if earlier.error.types[0] not in ("NameError", "NotImplementedError")
+        ][:1]
     if seen and (seen.error or seen.stopped):
         sentences.append(f"The test cell fails. {_failure(source, seen)}")
     elif ran.stopped:

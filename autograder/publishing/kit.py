@@ -3,7 +3,7 @@
 import io
 import re
 from collections import Counter
-from importlib.metadata import requires
+from importlib.metadata import packages_distributions, requires
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -13,9 +13,12 @@ from autograder.assignment.model import Assignment
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import write_whole
+from autograder.slicing.modules import imported_packages
 from coursekit.checking.visible import file_name
 
-_NEEDED = re.compile(r"(matplotlib|numpy|pooch|scikit-learn|scipy|torch|tqdm)\b")
+# What `coursekit`'s loaders, plots and estimators need, and answers that work with them.
+_FOR_THE_DATA = {"matplotlib", "numpy", "pooch", "sklearn", "scipy", "torch", "tqdm", "pandas"}
+_USES_THE_DATA = re.compile(r"coursekit(\.(data|plots|estimators)| import)")
 _README = """\
 # Your kit
 
@@ -33,31 +36,52 @@ On macOS and Linux:
     .venv/bin/python -m pip install -r requirements.txt
     .venv/bin/python -m jupyterlab
 
+Keep each notebook in this folder, beside the files that came with it. Fill in each stub and run
+the test cell below it. Hand in the saved notebook.
+"""
+_ON_TORCH = """
 On Linux, pip takes a build of torch that is several gigabytes. For the small one, run
 `.venv/bin/python -m pip install torch --index-url https://download.pytorch.org/whl/cpu` after the
 first command. A Mac with an Intel processor gets no torch: use Colab for a notebook that needs it.
-
+"""
+_ON_COLAB = """
 In Colab, upload a notebook and run its first cell. It fetches the kit, or asks for this zip.
-
-Keep each notebook in this folder, beside `coursekit` and its `.checks.json` file. Fill in each
-stub and run the test cell below it. Hand in the saved notebook, and nothing else.
-
+"""
+_ON_THE_DATA = """
 The experiments download their data on first use. The exercises and tests need none.
 """
 
 
-def _requirements() -> str:
-    needed = filter(_NEEDED.match, requires("classification-course") or ())
+def _libraries(assignments: list[Assignment], code: str) -> set[str]:
+    """The distributions that the released code imports, or that students are allowed to."""
+    modules = imported_packages(code) | {"numpy"}
+    modules |= {name for one in assignments for name in one.settings.libraries or ()}
+    modules |= _FOR_THE_DATA if _USES_THE_DATA.search(code) else set()
+    modules -= {name for one in assignments for master in one.masters for name in master.modules}
+    installed = packages_distributions()
+    modules -= {"coursekit", "autograder", "google"}
+    return {name.lower() for module in modules for name in installed.get(module, ())}
+
+
+def _requirements(libraries: set[str]) -> str:
+    ours = {re.split(r"[<>=;]", line)[0]: line for line in requires("classification-course") or ()}
+    needed = [ours.get(name, name).partition(";")[0] for name in sorted(libraries - {"ipython"})]
     # torch has no current build for Intel Macs, and pip would then install nothing at all.
     marker = "; sys_platform != 'darwin' or platform_machine != 'x86_64'"
     lines = [line + marker if line.startswith("torch") else line for line in needed]
-    return "\n".join([*lines, "pandas", "jupyterlab", ""])
+    return "\n".join([*lines, "jupyterlab", ""])
 
 
 def write_kit(course: Course, assignments: list[str], target: Path) -> None:
     package = Path(coursekit.__path__[0])
     files = {path.relative_to(package.parent).as_posix(): path for path in package.rglob("*.py")}
-    released = {name: _released_files(load_assignment(course, name)) for name in assignments}
+    loaded = [load_assignment(course, name) for name in assignments]
+    released = {one.name: _released_files(one) for one in loaded}
+    cells = (cell for one in loaded for master in one.masters for cell in master.given.cells)
+    code = "\n".join(cell.source for cell in cells if cell.kind == "code")
+    libraries = _libraries(loaded, code)
+    readme = _README + _ON_TORCH * ("torch" in libraries) + _ON_COLAB * ("google.colab" in code)
+    readme += _ON_THE_DATA * ("coursekit.data" in code)
     owners = Counter(name for own in released.values() for name in own)
     for assignment, own in released.items():
         # Assignments lie side by side, unless two have a file of the same name.
@@ -69,8 +93,8 @@ def write_kit(course: Course, assignments: list[str], target: Path) -> None:
             }
     content = io.BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED, strict_timestamps=False) as kit:
-        kit.writestr("README.md", _README)
-        kit.writestr("requirements.txt", _requirements())
+        kit.writestr("README.md", readme)
+        kit.writestr("requirements.txt", _requirements(libraries))
         for name, path in sorted(files.items()):
             kit.write(path, name)
     write_whole(target, content.getvalue())

@@ -10,7 +10,6 @@ import coursekit.checking
 from autograder.assignment.generating import generate
 from autograder.assignment.loading import load_assignment, markers_of
 from autograder.assignment.model import Assignment
-from autograder.assignment.parts import refuse_cell
 from autograder.assignment.sections import book_sections, book_url
 from autograder.checks import visible
 from autograder.checks.key import AnswerKey
@@ -18,7 +17,8 @@ from autograder.course import Course
 from autograder.files import digest, write_whole
 from autograder.gradebook.private import private_seed
 from autograder.gradebook.registration import changed_parts, keep_autotests, register
-from autograder.notebook import Notebook, Role
+from autograder.notebook import Notebook
+from autograder.publishing.slips import refuse_leaks, tests_without_a_kind
 from autograder.wording import listed
 from coursekit.checking.visible import file_name
 
@@ -29,14 +29,20 @@ def release(course: Course, name: str) -> list[str]:
     Returns what the instructor should know. If it fails, the old release stays.
     """
     assignment = load_assignment(course, name)
-    _refuse_unmarked_solutions(assignment)
     seed = private_seed(course)  # drawn now, so that stock nbgrader grades on private inputs too
     generated = generate(assignment)
+    masters = tuple(
+        replace(master, release=Notebook(json.loads(generated[master.name].release)))
+        for master in assignment.masters
+    )
+    notes = []
+    for master in masters:
+        refuse_leaks(master, markers_of(course))
+        notes += tests_without_a_kind(master, markers_of(course))
     files = {Path(f"{master}.ipynb"): made.release for master, made in generated.items()}
     if checks := _visible_checks(assignment, seed):
         files[Path(file_name(name))] = checks
     with_tests = {master: made.with_tests for master, made in generated.items()}
-    notes = []
     if changes := changed_parts(assignment):
         keep_autotests(assignment, with_tests)
         notes.append(
@@ -44,10 +50,6 @@ def release(course: Course, name: str) -> list[str]:
             f"would with 'autograder grade {name} --dry-run', then grade."
         )
     else:
-        masters = tuple(
-            replace(master, release=Notebook(json.loads(generated[master.name].release)))
-            for master in assignment.masters
-        )
         register(replace(assignment, masters=masters), with_tests)
     folder = course.released(name)
     for path, content in files.items():
@@ -80,16 +82,6 @@ def _visible_checks(assignment: Assignment, seed: int) -> bytes:
     return visible.visible_checks(keys, book_url(course), stamp, libraries).encode()
 
 
-def _refuse_unmarked_solutions(assignment: Assignment) -> None:
-    """Raise if a reference lacks solution markers: nbgrader would take its signature away too."""
-    master, (begin, end) = assignment.main, markers_of(assignment.course).solution
-    for cell in master.notebook.cells:
-        is_reference = cell.role is Role.ANSWER and cell.grade_id in master.exercises
-        if is_reference and begin not in cell.source:
-            fault = f"put the function's solution between '### {begin}' and '### {end}'."
-            refuse_cell(master.name, cell, fault)
-
-
 def _on_other_files(assignment: Assignment, written: set[Path]) -> list[str]:
     course, folder = assignment.course, assignment.course.released(assignment.name)
     notes = []
@@ -97,7 +89,10 @@ def _on_other_files(assignment: Assignment, written: set[Path]) -> list[str]:
         notes.append(f"Students also get {listed(p.as_posix() for p in assignment.support_files)}.")
     present = (path.relative_to(folder) for path in sorted(folder.glob("[!._]*")) if path.is_file())
     if left := [path for path in present if path not in written]:
-        notes.append(f"{folder} still holds {listed(left)}, which the master's folder does not.")
+        notes.append(
+            f"{folder} still holds {listed(left)}, which the master's folder does not. The kit "
+            "leaves it out. Delete it, unless students should get it."
+        )
     if assignment.exercises and "grading" not in course.setting("CourseDirectory", "ignore", []):
         notes.append(
             "Stock 'nbgrader generate_assignment' would hand out grading/. Add this line to "

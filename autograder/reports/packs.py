@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from bs4 import BeautifulSoup
 
 from autograder.assignment.model import Assignment
-from autograder.assignment.sections import book_url
+from autograder.assignment.sections import book_sections, book_url
 from autograder.classlist.people import safe_id
 from autograder.gradebook.grades import ClassGrades, Grade, counted
 from autograder.lms import canvas, moodle
@@ -31,10 +31,11 @@ def feedback_pack(grades: ClassGrades, format: str) -> tuple[bytes, list[str]]:
     warnings = counted(concerns)
     if any(concern.startswith("left out") for concern, _ in concerns):
         warnings.append("The pages that were left out are in the pack of --format csv.")
-    if not book_url(grades.assignment.course):
+    course = grades.assignment.course
+    if grades.assignment.exercises and book_sections(course) and not book_url(course):
         warnings.append(
-            "The feedback's links to the book will not work for students: "
-            "publish the book, and set html.baseurl in _config.yml."
+            "The feedback has no links to the book. For those, publish the book, and set "
+            "html.baseurl in _config.yml."
         )
     return _zipped(files), warnings
 

@@ -50,6 +50,7 @@ def tab(browser):
 def test_two_markers_are_never_handed_the_same_answer(sample, tab):
     with sample.desk("ta1", "ta2") as (_, *links):
         tabs, seen = [tab(link) for link in links], []
+        assert "Any two numbers will do." in tabs[0].text("#scheme-notes")
         while at_work := [one for one in tabs if one.page.locator("#answer").count()]:
             for one in at_work:
                 seen.append(one.text("#answer h2"))

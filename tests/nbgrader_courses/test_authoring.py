@@ -188,6 +188,17 @@ def test_a_master_that_fails_a_test_cell_gets_a_warning_and_grading_goes_on(cour
         (text("Why?", "test", "extra", 1), r"cell 7 \('extra'\): a text cell can only be"),
         (cell("### BEGIN SOLUTION\nx = 1", "answer", "x"), r"cell 7 \('x'\): no end solution"),
         (cell("### BEGIN SOLUTION\nx = 1\n### END SOLUTION"), r"cell 7: Solution region"),
+        (cell("### BEGIN HIDDEN TEST\nassert 1", "test", "x", 1), r"cell 7 \('x'\): .* not a mark"),
+        (cell("# Begin solution\nx = 1\n# End solution"), r"cell 7: .* not a marker"),
+        (
+            text(
+                "=== BEGIN SOLUTION\n=== END SOLUTION\n=== BEGIN MARK SCHEME\n=== END MARK SCHEME",
+                "manual",
+                "x",
+                1,
+            ),
+            r"cell 7 \('x'\): put the mark scheme inside the solution markers",
+        ),
     ],
 )
 def test_a_bad_master_names_the_cell_and_the_old_release_stays(course, bad, message):
@@ -196,6 +207,28 @@ def test_a_bad_master_names_the_cell_and_the_old_release_stays(course, bad, mess
     with pytest.raises(CourseError, match=rf"lab\.ipynb, {message}"):
         release(course, "lab")
     assert released_text(course) == before
+
+
+def test_hidden_tests_in_a_cell_of_no_kind_are_named(course):
+    edit(course, lambda cells: [*cells, cell("### BEGIN HIDDEN TESTS\n1\n### END HIDDEN TESTS")])
+    assert "Cell 7 of lab.ipynb has hidden tests" in run(course, "release", "lab")
+
+
+def test_a_forgotten_data_file_is_named(course):
+    added = cell("rain = open('rain.csv').read()"), cell("assert rain", "test", "wet", 1)
+    edit(course, lambda cells: [*cells, *added])
+    release(course, "lab")
+    printed = run(course, "audit", "lab", status=1)
+    assert "FileNotFoundError" in printed and "survives" not in printed
+
+
+def test_a_kit_asks_only_for_what_its_notebooks_import(course, tmp_path):
+    edit(course, lambda cells: [*cells, cell("import os, pandas, yaml")])
+    run(course, "release", "--kit", tmp_path / "kit.zip")
+    with ZipFile(tmp_path / "kit.zip") as kit:
+        required = re.findall(r"(?m)^\w+", kit.read("requirements.txt").decode())
+        assert required == ["numpy", "pandas", "pyyaml", "jupyterlab"]
+        assert not re.search("torch|Colab|experiments", kit.read("README.md").decode())
 
 
 def test_another_language_is_refused_in_a_sentence(course):

@@ -1,0 +1,45 @@
+"""An author's slips that nbgrader's generator lets through."""
+
+import re
+from collections.abc import Iterator
+
+from autograder.assignment.model import Master
+from autograder.assignment.parts import Markers, refuse_cell
+from autograder.notebook import Role
+
+_NEAR_MARKERS = {
+    "solution": r"solutions?",
+    "hidden": r"hid+en[ _-]*tests?",
+    "scheme": r"mark(ing)?[ _-]*schemes?",
+}
+
+
+def refuse_leaks(master: Master, markers: Markers) -> None:
+    """Raise if a region reaches the release because its marker is missing or misspelt."""
+    released = {line for cell in master.given.cells for line in cell.source.split("\n")}
+    for cell in master.notebook.cells:
+        is_reference = cell.role is Role.ANSWER and cell.grade_id in master.exercises
+        if is_reference and markers.solution[0] not in cell.source:  # its signature would go too
+            begin, end = markers.solution
+            fault = f"put the function's solution between '### {begin}' and '### {end}'."
+            refuse_cell(master.name, cell, fault)
+        for kind, words in _NEAR_MARKERS.items():
+            # A region that holds nothing is only a hint to the student.
+            opening = rf"(?im)^( *[#=]+ *(begin|start)[ _-]*{words}[ #=:]*)\n(?!\s*[#=]+ *end)"
+            for line, *_ in re.findall(opening, cell.source):
+                if line in released and getattr(markers, kind) == getattr(Markers, kind):
+                    begin, end = getattr(markers, kind)
+                    fault = (
+                        f"'{line.strip()}' is not a marker, so students would get what follows "
+                        f"it. Write '{begin}' and '{end}', in capitals."
+                    )
+                    refuse_cell(master.name, cell, fault)
+
+
+def tests_without_a_kind(master: Master, markers: Markers) -> Iterator[str]:
+    for cell in master.notebook.cells:
+        if cell.role is Role.PLAIN and markers.hidden[0] in cell.source:
+            yield (
+                f"Cell {cell.number} of {master.name}.ipynb has hidden tests, but is not an "
+                "'Autograder tests' cell. They will not be run, and it has no points."
+            )
