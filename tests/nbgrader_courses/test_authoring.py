@@ -215,11 +215,15 @@ def test_hidden_tests_in_a_cell_of_no_kind_are_named(course):
 
 
 def test_a_forgotten_data_file_is_named(course):
-    added = cell("rain = open('rain.csv').read()"), cell("assert rain", "test", "wet", 1)
+    added = (
+        cell("rain = open('rain.csv').read()"),
+        cell("days = len(rain) + 1", "answer", "days"),
+        cell("assert days", "test", "wet", 1),
+    )
     edit(course, lambda cells: [*cells, *added])
     release(course, "lab")
     printed = run(course, "audit", "lab", status=1)
-    assert "FileNotFoundError" in printed and "survives" not in printed
+    assert "FileNotFoundError" in printed and "survives: days" not in printed
 
 
 def test_a_kit_asks_only_for_what_its_notebooks_import(course, tmp_path):

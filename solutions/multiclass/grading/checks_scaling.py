@@ -124,7 +124,8 @@ def constant_feature(rng: Generator, size: int) -> Call:
 def given_estimator(rng: Generator, size: int) -> Call:
     """It uses the estimator that it is given, with that estimator's settings."""
     ridge = RidgeClassifier(alpha=50.0, fit_intercept=False)
-    faults = way.DEFAULT_SETTINGS, way.UNCENTRED
+    nearest_mean = way.Procedure(model=lambda _: NearestMean())
+    faults = way.DEFAULT_SETTINGS, way.UNCENTRED, nearest_mean
     leak = [way.SCALED_BEFOREHAND]
     y = np.tile([0, 1, 0], 6)
     return Call(**telling(rng, y, [1, 10], exposes=faults, spares=leak, estimator=ridge))
