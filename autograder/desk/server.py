@@ -135,7 +135,7 @@ def serve(
     *,
     unconfined: bool = False,
 ) -> None:
-    """Until Ctrl-C. `ready` is given each marker's link, which is the same after a restart."""
+    """Until Ctrl-C or SIGTERM. `ready` is given each marker's link, the same after a restart."""
     with (
         only_desk(assignment.course, assignment.name) as secret,
         open_records(assignment, write=True) as records,
@@ -148,12 +148,16 @@ def serve(
             routes: list[Any] = [(r"/([^/]*)(.*)", _Handler, {"desk": desk})]
             app = Application(routes, log_function=lambda _: None)  # an address holds its secret
             HTTPServer(app, max_body_size=MB).add_sockets(sockets)
+            # Not by way of SIGINT, which a process that a script put in the background ignores.
+            loop, serving = asyncio.get_running_loop(), asyncio.current_task()
+            assert serving
+            signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(serving.cancel))
             ready({marker: f"{address}/{token}/" for token, marker in tokens.items()})
             await desk.keep_feedback_current(warn)
 
-        signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-        with suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt, asyncio.CancelledError):
             asyncio.run(run())
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
         desk.finish_feedback()
 
 

@@ -28,6 +28,7 @@ from autograder.notebook import Work, cells_of
 from autograder.results import Result, RubricLine
 from autograder.slicing.program import Program
 from autograder.submission.arranging import in_order, written_for
+from autograder.submission.reweighted import with_current_points
 from autograder.submission.written import with_pictures, written_answers
 
 # In this order, which CROSS JOIN fixes, nbgrader's unique indexes lead straight to one student.
@@ -251,7 +252,7 @@ def _add_marking(
         if marking.score is not None:
             doubt = f"its rubric items no longer come to the marker's {marking.score:g}"
             marks.doubts.setdefault(id, doubt)
-    marks.markings[id], marks.rubrics[id] = marking, rubric.lines(marking.items)
+    marks.markings[id], marks.rubrics[id] = marking, rubric.lines(marking.items) or marking.scaled
 
 
 def scores_digest(database: sqlite3.Connection, assignment: str, student: str) -> str:
@@ -289,7 +290,13 @@ def carry_over(
             outdated[name] = mark
             continue
         standing[name] = _rescaled(mark, was, seen)
-        if mark.score is not None and was.max_score != seen.max_score:
+        is_reweighted = was.max_score != seen.max_score
+        if is_reweighted and mark.score == 0 and was.max_score:
+            # Zero stays zero, so only a change in the checks' verdict is worth a look.
+            expected = _rescaled(Mark(was.score), was, seen).score
+            if not seen.score or round(seen.score, 2) == expected:
+                continue
+        if mark.score is not None and is_reweighted:
             doubts[name] = (
                 f"the marker's {mark.score:g} of {was.max_score:g} is now "
                 f"{standing[name].score:g} of {seen.max_score:g}"
@@ -367,6 +374,7 @@ def answers_under_nbgrader(
         path = assignment.course.autograded_notebook(student, assignment.name, master.name)
         with suppress(FileNotFoundError, ValueError, NeedsReview):
             work = Work(path.name, cells_of(json.loads(path.read_bytes())))
+            work = with_current_points(work, master)
             written, _ = written_answers(work, master)
             answers |= fingerprints(master, work, Program(work, master), written)
     # Where no answer can be picked out, stock nbgrader's marker read the file that is there now.

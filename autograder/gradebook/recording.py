@@ -18,7 +18,7 @@ from autograder.gradebook.marks import (
     scores_digest,
 )
 from autograder.gradebook.records import Records, State
-from autograder.gradebook.rubrics import add_tables
+from autograder.gradebook.rubrics import Marking, add_tables
 from autograder.gradebook.writing import MarkWriter
 from autograder.results import Result
 
@@ -73,6 +73,13 @@ class Recorder:
             for id in seen.keys() & now_seen.keys():
                 if not seen[id].is_same_as(now_seen[id]):
                     self._writer.renew(result.student, self._parts[id])
+                elif marks.rubrics.get(id) and seen[id].max_score not in (
+                    0,
+                    now_seen[id].max_score,
+                ):
+                    factor = now_seen[id].max_score / seen[id].max_score
+                    marking = _scaled(marks, id, carried.standing[id].score, factor)
+                    self._writer.marking(result.student, self._parts[id], now_seen[id], marking)
             seen, doubts = now_seen, [f"{id}: {doubt}" for id, doubt in carried.doubts.items()]
         else:  # the scores of earlier work must not pass for those of work that was not graded
             query = (
@@ -218,6 +225,13 @@ class Recorder:
 
 
 _INERT = str.maketrans("<>\"'", "‹›”’")
+
+
+def _scaled(marks: Marks, id: str, score: float | None, factor: float) -> Marking:
+    """The items leave the rubric, whose points no longer add up to the mark, and are only shown."""
+    lines = (replace(line, points=round(line.points * factor, 2)) for line in marks.rubrics[id])
+    old = marks.markings[id]
+    return Marking(score, marker=old.marker, at=old.at, scaled=tuple(lines))
 
 
 def _is_blank(result: Result, name: str) -> bool:

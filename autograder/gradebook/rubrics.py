@@ -83,6 +83,7 @@ class Marking:
     marker: str = ""  # empty for a mark given in formgrader
     at: str = ""
     sheet_row: str = field(default="", compare=False)  # a digest of the row it was read from
+    scaled: tuple[RubricLine, ...] = ()  # in place of items given before the points were changed
 
 
 def add_tables(database: sqlite3.Connection) -> None:

@@ -14,6 +14,7 @@ from autograder.slicing.modules import is_installed, own_imports
 from autograder.submission.choosing import choose, sort_out
 from autograder.submission.finding import File, files_at, is_checkpoint, suffix_of, within
 from autograder.submission.formats import script_text
+from autograder.submission.reweighted import with_current_points
 from autograder.wording import quoted
 
 _DOCUMENT = re.compile(r"\.(pdf|docx?|odt|pages|rtf|txt|md|jpe?g)\Z", re.I)
@@ -66,7 +67,7 @@ def _one_of(
 ) -> Work:
     # The student's copy of a provided module does not count: the master's does.
     own = [file for file in files if PurePosixPath(file.name).stem not in master.modules]
-    candidates = [with_modules(candidate, own) for candidate in candidates]
+    candidates = [with_modules(with_current_points(one, master), own) for one in candidates]
     work, notes = candidates[0], list[str]()
     if len(candidates) > 1 or refusals:
         work, notes = choose(candidates, refusals, master)
@@ -106,7 +107,8 @@ def _changed_tests(work: Work, released: Notebook) -> list[str]:
     changed = [name for name, test in tests.items() if not any(s.startswith(test) for s in sources)]
     if work.is_script or not changed:
         return []
-    return [f"Edited or deleted test cells were restored: {quoted(changed)}."]
+    names = quoted(changed)
+    return [f"The current test cells replace any that differ or are missing: {names}."]
 
 
 def _names(files: list[File]) -> str:

@@ -60,7 +60,8 @@ def written_answers(work: Work, master: Master) -> tuple[dict[str, str | None], 
             answers[question] = None
             others = f" and {quoted(work.documents)}" if work.documents else ""
             notes.append(
-                f"No answer to '{question}' was found; see the student's own cells{others}."
+                f"No answer to '{question}' was found in its place, "
+                f"so it is marked from the whole notebook{others}."
             )
     return answers, tuple(notes)
 

@@ -9,7 +9,7 @@ from autograder.gradebook.marks import Marks, carry_over, marked_answers
 from autograder.gradebook.records import open_records
 from autograder.marking.grader import Graded
 from autograder.marking.pool import GraderSetup
-from autograder.results import ExerciseResult, Result
+from autograder.results import ExerciseResult, Result, WrittenResult
 from autograder.workflows.grade import Progress
 from autograder.workflows.plan import Planned, grade_planned, make_plan
 
@@ -53,6 +53,13 @@ def _move(planned: Planned, old: Result | None, graded: Graded, marks: Marks) ->
         for name, now in new.exercises.items()
         if (was := old.exercises.get(name)) and was.score != now.score
     ]
+    reasons += [
+        f"{id}: {_written(earlier)} -> {_written(answer)}"
+        for id, answer in new.written.items()
+        if (earlier := old.written.get(id))
+        and earlier.score != answer.score
+        and id not in carried.doubts
+    ]
     before, after = (result.exercises | result.written for result in (old, new))
     if before and after:
         reasons += [
@@ -72,6 +79,10 @@ def _move(planned: Planned, old: Result | None, graded: Graded, marks: Marks) ->
 
 def _standing(result: Result) -> str:
     return result.status if result.score is None else f"{result.score:g}/{result.max_score:g}"
+
+
+def _written(answer: WrittenResult) -> str:
+    return "not marked" if answer.score is None else f"{answer.score:g}"
 
 
 def _cause(was: ExerciseResult, now: ExerciseResult) -> str:

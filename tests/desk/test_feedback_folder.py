@@ -1,5 +1,7 @@
 """Feedback, exports and the report, as marks are given and work comes in again."""
 
+import json
+import signal
 import sqlite3
 from contextlib import closing
 
@@ -8,10 +10,11 @@ from bs4 import BeautifulSoup
 from nbgrader.api import Gradebook
 
 from autograder import prose
-from autograder.desk.commands import Comment
+from autograder.desk.commands import Comment, Keep
 from samples.work import save
 from tests.desk.marking_class import ORDER, SCRIPT, Marker
 from tests.grading.test_regrading import mark_by_hand
+from tests.nbgrader_courses.courses import grade_id
 
 
 def test_a_page_has_titles_items_mathematics_and_no_dead_link(sample, session):
@@ -114,3 +117,36 @@ def test_markdown_neither_runs_nor_fetches(typed):
 def test_usual_mathematics_is_understood():
     shown = prose.markdown(r"$\arg\min_i \|a_i\|^2$, $\argmax_k 5\%$ and $5 or $6")
     assert "\\" not in shown and shown.count("<math") == 2 and "$5 or $6" in shown
+
+
+def test_new_points_scale_the_items_and_flag_no_zero(sample, session):
+    Marker(session).open("SUM").press("2")
+    mark_by_hand(sample, "007", "why", 0)
+    path = sample.course.solutions("sums") / "sums.ipynb"
+    master = json.loads(path.read_bytes())
+    (why,) = (one for one in master["cells"] if grade_id(one) == "why")
+    why["metadata"]["nbgrader"]["points"] = 6
+    path.write_text(json.dumps(master))
+    printed = sample.do("grade", "sums", "--jobs", 1)
+    assert "is now 3 of 6" in printed and "0 of 6" not in printed
+
+    def items():
+        sample.do("export", "sums")
+        page = BeautifulSoup(sample.page("sample-d"), "html.parser")
+        return [" ".join(item.stripped_strings) for item in page.select("#why .rubric li")]
+
+    assert items() == ["+3 Gives an example."]
+    Marker(session).open("SUM").send(Keep())
+    assert items() == ["+3 Gives an example."]
+    mark_by_hand(sample, "sample-d", "why", 5)
+    assert items() == []
+
+
+def test_sigterm_closes_a_desk_that_ignores_sigint(sample):
+    inherited = signal.signal(signal.SIGINT, signal.SIG_IGN)  # as after '&' in a script
+    try:
+        with sample.desk("ta1") as (server, _):
+            server.terminate()
+            assert server.wait(60) == 0
+    finally:
+        signal.signal(signal.SIGINT, inherited)

@@ -286,3 +286,45 @@ def test_a_pasted_picture_is_shown_and_the_words_stay(course):
     shown = read(course.autograded_notebook("right", "lab"))["cells"][-1]["source"]
     assert "SAMPLE ANSWER" in shown and "are cut" not in shown
     assert f'src="data:image/png;base64,{picture}"' in shown
+
+
+def test_new_points_in_the_provided_text_are_not_the_students_writing(course):
+    def weigh(points):
+        def change(cells):
+            cells = [one for one in cells if not "".join(one["source"]).startswith("Valeur")]
+            cells[3]["metadata"]["nbgrader"]["points"] = points
+            return [*cells, text("Valeur : {{total points}}. Take k = 0.")]
+
+        edit(course, change)
+        release(course, "lab")
+
+    weigh(3)
+    given = read(course.released("lab") / "lab.ipynb")
+    typed = json.loads(json.dumps(given).replace("k = 0", "k = 5"))
+    works = {"right": filled(given, RIGHT), "rounds": given, "typed": typed}
+    save(course.submitted_root, {f"{who}/lab/lab.ipynb": work for who, work in works.items()})
+    weigh(4.5)
+    run(course, "grade", "lab", "--jobs", 1)
+    found = [result.written["misleads"] for result in read_results(course, "lab")]
+    assert [(one.answer, one.score) for one in found] == [
+        ("Outliers.", None),
+        ("", 0),
+        ("Valeur : 5. Take k = 5.", None),
+    ]
+
+    # The text that has gone from the release might be the student's, so the zero is withdrawn.
+    edit(course, lambda cells: cells[:-1])
+    release(course, "lab")
+    assert "misleads: 0 -> not marked" in run(
+        course, "grade", "lab", "--dry-run", "--force", "--jobs", 1
+    )
+
+
+def test_notes_on_added_parts_blame_nobody(course):
+    added = [cell("assert mean([2]) == 2", "test", "one", 1), text("So.", "manual", "bias", 1)]
+    edit(course, lambda cells: [*cells, text("Name a bias."), *added])
+    release(course, "lab")
+    run(course, "grade", "lab", "--jobs", 1)
+    page = course.feedback_page("right", "lab").read_text("utf-8")
+    assert "differ or are missing" in page and "marked from the whole notebook" in page
+    assert "deleted" not in page and "the student" not in page
