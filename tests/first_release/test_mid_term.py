@@ -176,10 +176,12 @@ def test_the_gradebook_is_backed_up_and_stray_files_undo_nothing(term):
             return list(database.iterdump())
 
     before = contents(term.course / "gradebook.db")
-    for folder in term.course.glob("submitted/*/sums"):
-        (folder / ".DS_Store").write_text("view")
-    assert "\n0 worked on now" in "\n" + term.run("grade", "sums", "--jobs", 1).stdout
-    term.assert_exports("sums")
+    assert any(term.course.glob("submitted/*/sums/.DS_Store"))  # which release 1.0 counted
+    for stray in "Thumbs.db", ".DS_Store":  # one appears, and later one is rewritten
+        for folder in term.course.glob("submitted/*/sums"):
+            (folder / stray).write_text("view")
+        assert "\n0 worked on now" in "\n" + term.run("grade", "sums", "--jobs", 1).stdout
+        term.assert_exports("sums")
     (backup,) = term.course.glob(".autograder/backups/*-before-upgrading.db")
     assert contents(backup) == before
 
