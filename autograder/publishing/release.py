@@ -35,7 +35,7 @@ def release(course: Course, name: str) -> list[str]:
         replace(master, release=Notebook(json.loads(generated[master.name].release)))
         for master in assignment.masters
     )
-    notes = []
+    notes: list[str] = []
     for master in masters:
         refuse_leaks(master, markers_of(course))
         notes += tests_without_a_kind(master, markers_of(course))
@@ -84,7 +84,7 @@ def _visible_checks(assignment: Assignment, seed: int) -> bytes:
 
 def _on_other_files(assignment: Assignment, written: set[Path]) -> list[str]:
     course, folder = assignment.course, assignment.course.released(assignment.name)
-    notes = []
+    notes: list[str] = []
     if assignment.support_files:
         notes.append(f"Students also get {listed(p.as_posix() for p in assignment.support_files)}.")
     present = (path.relative_to(folder) for path in sorted(folder.glob("[!._]*")) if path.is_file())
