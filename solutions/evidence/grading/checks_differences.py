@@ -107,7 +107,7 @@ def many_classes(rng: Generator, size: int) -> Call:
 @TABLE.check(sizes=(1, 2, 3))
 def empty_cells(rng: Generator, size: int) -> Call:
     """The table is 2 by 2 even if some kinds of row never occur."""
-    few, more = rng.integers(1, 3), rng.integers(3, 6)
+    few, more = int(rng.integers(1, 3)), int(rng.integers(3, 6))
     return predictions(rng, ([more, few, 0, 0], [0, 0, 0, more], [0, few, more, 0])[size - 1], 2)
 
 

@@ -1,6 +1,7 @@
 """Checks of the reliability bins, the Brier score and the cheapest threshold."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -108,7 +109,7 @@ def costs_of(
     return alarms @ (false_alarm_cost * (y_true == 0)) + ~alarms @ (miss_cost * (y_true == 1))
 
 
-def cheapest_rows(*inputs: NDArray | float) -> list[int]:
+def cheapest_rows(*inputs: Any) -> list[int]:
     costs = cost_table(*inputs)[1]
     return np.flatnonzero(costs == costs.min()).tolist()
 

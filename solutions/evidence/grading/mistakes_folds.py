@@ -49,16 +49,16 @@ wrong_order(
     """Groups of the same size are taken in the wrong order. The one whose name is later in sorted
     order goes first. If you use `np.argsort`, note that it keeps equal values in their order only
     with `kind="stable"`.""",
-    lambda sizes: sorted(sorted(sizes), key=sizes.get, reverse=True),
-    lambda sizes: sorted(sizes, key=sizes.get, reverse=True),
-    lambda sizes: sorted(sizes, key=sizes.get)[::-1],
+    lambda sizes: sorted(sorted(sizes), key=sizes.__getitem__, reverse=True),
+    lambda sizes: sorted(sizes, key=sizes.__getitem__, reverse=True),
+    lambda sizes: sorted(sizes, key=sizes.__getitem__)[::-1],
 )
 wrong_order(
     "smallest-first",
     """You take the groups from the smallest to the largest. Begin with the largest, so that the
     small ones can fill the gaps at the end.""",
     lambda sizes: largest_first(sizes)[::-1],
-    lambda sizes: sorted(sorted(sizes, reverse=True), key=sizes.get),
+    lambda sizes: sorted(sorted(sizes, reverse=True), key=sizes.__getitem__),
 )
 wrong_order(
     "not-by-size",
