@@ -13,6 +13,7 @@ import sys
 import tempfile
 
 import msgspec
+import numpy.random  # noqa: F401  (NumPy loads it on first use, which each fork would pay for)
 
 from autograder.sandbox.libraries import prepare
 from autograder.sandbox.messages import Setup, send
