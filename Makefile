@@ -20,7 +20,9 @@ lint: $(INSTALLED)
 benchmark: $(INSTALLED)
 	$(BIN)/python -m samples.benchmark
 	$(BIN)/python -m samples.benchmark_cells
+	$(BIN)/python -m samples.benchmark_checks
 	$(BIN)/python -m samples.benchmark_desk
+	$(BIN)/python -m samples.benchmark_similar
 
 wine: $(INSTALLED)
 	tests/wine/run
