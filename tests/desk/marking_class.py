@@ -121,7 +121,10 @@ def graded_class(root):
 
 
 class Marker:
-    """Presses the controls of the page that the desk draws, as desk.js does."""
+    """Presses the controls of the page that the desk draws, as desk.js does.
+
+    Not for a module that uses `browser`: Playwright keeps its own event loop running there.
+    """
 
     def __init__(self, session, name="ta1"):
         self.session, self.name, self.names = session, name, False

@@ -88,15 +88,6 @@ def test_formgrader_shows_a_name_without_none(sample, tmp_path):
         assert [f"{s.last_name}, {s.first_name}" for s in names] == ["Sample, Ada", "Sample, Ben"]
 
 
-def test_the_report_has_no_link_that_jupyterlab_would_refuse(sample, browser):
-    sample.do("report", "sums")
-    report, page = (sample.course.root / "reports/sums.html").read_text("utf-8"), browser.new_page()
-    page.set_content(report)
-    assert page.locator("a:visible").count()
-    page.set_content('<base href="about:blank">' + report)  # as its viewer does
-    assert not page.locator("a:visible").count() and "sample-two" in page.inner_text("body")
-
-
 @pytest.mark.parametrize(
     "typed",
     [

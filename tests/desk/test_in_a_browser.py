@@ -169,3 +169,12 @@ def test_it_needs_its_token_host_and_origin(sample):
         assert status(address.path, body) == 403
         assert status(address.path, "{}", Origin=own) == 400
         assert "open already" in sample.run("mark", "sums", "--no-browser", status=2)
+
+
+def test_the_report_has_no_link_that_jupyterlab_would_refuse(sample, browser):
+    sample.do("report", "sums")
+    report, page = (sample.course.root / "reports/sums.html").read_text("utf-8"), browser.new_page()
+    page.set_content(report)
+    assert page.locator("a:visible").count()
+    page.set_content('<base href="about:blank">' + report)  # as its viewer does
+    assert not page.locator("a:visible").count() and "sample-two" in page.inner_text("body")

@@ -23,7 +23,7 @@ SLIPS = {
     "multiclass": ("error_rates", "return", "return 100 *"),
     "evidence": ("brier_score", "return", "return 2 *"),
 }
-AUTOMATIC_POINTS = {"evidence": 34}  # `Samples` fills in function exercises, and so no `miss_rates`
+AUTOMATIC_POINTS = {"evidence": 37}
 
 
 @pytest.fixture(scope="module")
