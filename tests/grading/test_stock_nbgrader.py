@@ -67,6 +67,7 @@ def test_right_blank_and_wrong_get_the_same_marks_by_both_routes(stock, name):
         scores["blank"] == 0 < scores["wrong"] < scores["right"] == AUTOMATIC_POINTS.get(name, 44)
     )
 
+    cells = {part.id: part.cell for part in samples.master.parts}
     with (
         closing(
             Grader(samples.assignment, private_seed(course, create=False), Options())
@@ -76,7 +77,7 @@ def test_right_blank_and_wrong_get_the_same_marks_by_both_routes(stock, name):
         for student in works:
             result = grader.grade(Job(student, course.submitted(student, name))).result
             for exercise, ours in result.exercises.items():
-                theirs = gradebook.find_grade(f"test_{exercise}", name, name, student)
+                theirs = gradebook.find_grade(cells[exercise], name, name, student)
                 assert ours.score == theirs.score, (student, exercise)
 
     nbgrader("generate_feedback", name, "--student", "blank")
