@@ -35,10 +35,12 @@ class Cost:
     peak_mb: float  # of the command and all that it starts, shared pages counted in each
 
 
+def environment_without_data(course: Course) -> dict[str, str]:
+    return os.environ | {"COURSEKIT_DATA": str(course.root / "no-data"), "COURSEKIT_OFFLINE": "1"}
+
+
 def measure(course: Course, *arguments: str) -> Cost:
-    environment = os.environ | {
-        "COURSEKIT_DATA": str(course.root / "no-data"),
-        "COURSEKIT_OFFLINE": "1",
+    environment = environment_without_data(course) | {
         "PATH": os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()]),
     }
     start, peak = time.perf_counter(), 0

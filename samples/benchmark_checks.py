@@ -4,7 +4,6 @@ Run it on a machine that is otherwise idle. docs/benchmarks.md has the method an
 """
 
 import json
-import os
 import statistics
 import tempfile
 from collections.abc import Iterator
@@ -18,18 +17,17 @@ from nbclient import NotebookClient
 from autograder.notebook import Json
 from autograder.publishing.new_course import new_course
 from autograder.publishing.release import release
+from samples.benchmark import environment_without_data
 from samples.work import Samples
 
 
 def waits(work: Samples, filled: Json) -> Iterator[tuple[float, str]]:
     """The seconds of each check, by the kernel's own clock, with its exercise's name."""
     course, name = work.assignment.course, work.assignment.name
-    environment = os.environ | {
-        "COURSEKIT_DATA": str(course.root / "no-data"),
-        "COURSEKIT_OFFLINE": "1",
-    }
     notebook = nbformat.reads(json.dumps(filled), as_version=4)
-    NotebookClient(notebook).execute(cwd=course.released(name), env=environment)
+    NotebookClient(notebook).execute(
+        cwd=course.released(name), env=environment_without_data(course)
+    )
     checks = {f'check("{exercise}")': exercise for exercise in work.master.exercises}
     for cell in notebook.cells:
         if exercise := checks.get(cell.source.strip()):
