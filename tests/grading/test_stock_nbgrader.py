@@ -15,6 +15,7 @@ from autograder.marking.grader import Grader, Job
 from autograder.publishing.new_course import new_course
 from autograder.sandbox.box import Options
 from samples.work import Samples, save
+from tests.assignments.test_written_questions import AUTOMATIC_POINTS
 
 # One slip each, in a function that no other calls.
 SLIPS = {
@@ -23,7 +24,6 @@ SLIPS = {
     "multiclass": ("error_rates", "return", "return 100 *"),
     "evidence": ("brier_score", "return", "return 2 *"),
 }
-AUTOMATIC_POINTS = {"evidence": 37}
 
 
 @pytest.fixture(scope="module")
@@ -63,9 +63,7 @@ def test_right_blank_and_wrong_get_the_same_marks_by_both_routes(stock, name):
     with (course.root / "grades.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["assignment"] == name]
     scores = {row["student_id"]: float(row["score"]) for row in rows}
-    assert (
-        scores["blank"] == 0 < scores["wrong"] < scores["right"] == AUTOMATIC_POINTS.get(name, 44)
-    )
+    assert scores["blank"] == 0 < scores["wrong"] < scores["right"] == AUTOMATIC_POINTS[name]
 
     cells = {part.id: part.cell for part in samples.master.parts}
     with (
