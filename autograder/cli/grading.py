@@ -107,6 +107,7 @@ def grade(
     from autograder.gradebook.grades import some_of
     from autograder.gradebook.outputs import refuse_own_output
     from autograder.gradebook.private import locked, spare_copy
+    from autograder.gradebook.rollback import before_grading
     from autograder.lms.collecting import collect
     from autograder.marking.pool import usual_jobs
     from autograder.workflows.grade import grade_class
@@ -125,6 +126,8 @@ def grade(
         if unconfined:
             _warn_if_unconfined(opened)
         if not dry_run:
+            if loss := before_grading(opened, force=force and not student):
+                warn(loss)
             keep_to_staff(opened, *paths or [], roster)
         with spare_copy(opened) if dry_run else nullcontext(opened) as store:
             notebooks = [master.name for master in loaded.masters]

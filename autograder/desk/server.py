@@ -70,7 +70,7 @@ class _Desk:
             except (CourseError, OSError, Records.Failure) as error:
                 if str(error) != trouble:  # a lasting fault is told once
                     trouble = str(error)
-                    warn(f"The marks are saved, but a feedback page could not be written: {error}")
+                    warn(f"A feedback page could not be written, which changes no mark: {error}")
 
     def finish_feedback(self) -> None:
         self.session.ledger.refresh()

@@ -4,9 +4,9 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import msgspec
 
@@ -14,9 +14,6 @@ from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import close_to_others, make_private_folder, write_private
 from autograder.gradebook.database import copy_of_seed
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 FORMAT = 1
 State = TypeVar("State")
@@ -70,49 +67,47 @@ def keep_private(course: Course) -> None:
             close_to_others(path, for_group=for_group)
 
 
-def _lock(path: Path) -> "BaseFileLock":
-    """Return a lock on the file `path`, not yet taken, that all who may write there can take."""
-    from filelock import FileLock
+@contextmanager
+def _holding(path: Path, refusal: str = "") -> Iterator[None]:
+    """Hold a lock on the file `path`, which all who may write there can take.
+
+    If another has it, raise CourseError with the `refusal`, or without one wait. The system frees
+    the lock if this process is killed.
+    """
+    from filelock import FileLock, Timeout
 
     make_private_folder(path.parent)
     if not path.exists():
         path.touch()
     close_to_others(path)
-    return FileLock(path, mode=path.stat().st_mode & 0o777)
+    lock = FileLock(path, mode=path.stat().st_mode & 0o777)
+    try:
+        held = lock.acquire(blocking=not refusal)
+    except Timeout:
+        raise CourseError(refusal) from None
+    with held:
+        yield
 
 
 @contextmanager
 def locked(course: Course) -> Iterator[None]:
-    """Hold the lock that makes this the course's only writer, or raise CourseError at once.
-
-    The system frees the lock if this process is killed.
-    """
-    from filelock import Timeout
-
+    """Hold the lock that makes this the course's only writer, or raise CourseError at once."""
     make_private_folder(private_folder(course))
     keep_private(course)
-    lock = _lock(private_folder(course) / "lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise CourseError(
-            "Another autograder command is writing to this course. Try again when it ends."
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
-        keep_private(course)
+    refusal = "Another autograder command is writing to this course. Try again when it ends."
+    with _holding(private_folder(course) / "lock", refusal):
+        try:
+            yield
+        finally:
+            keep_private(course)
 
 
-@contextmanager
-def writing_feedback(course: Course) -> Iterator[None]:
-    """Hold the lock on writing feedback pages, after waiting for whoever has it.
+def waiting_for(course: Course, files: str) -> AbstractContextManager[None]:
+    """Hold the lock on writing some `files`, such as "feedback", after waiting for whoever has it.
 
-    The desk writes pages without being `locked`.
+    It is for what the desk writes, as the desk is not `locked`.
     """
-    with _lock(private_folder(course) / "feedback.lock"):
-        yield
+    return _holding(private_folder(course) / f"{files}.lock")
 
 
 @contextmanager
@@ -121,23 +116,16 @@ def only_desk(course: Course, assignment: str) -> Iterator[bytes]:
 
     Raise CourseError if another desk is open for the assignment.
     """
-    from filelock import Timeout
-
     folder = private_folder(course) / "desk"
-    lock, key = _lock(folder / f"{assignment}.lock"), folder / f"{assignment}.key"
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise CourseError(
-            f"A desk for {assignment} is open already. A team shares one: stop it, and start it "
-            "with a --marker for each of you."
-        ) from None
-    try:
+    refusal = (
+        f"A desk for {assignment} is open already. A team shares one: stop it, and start it "
+        "with a --marker for each of you."
+    )
+    with _holding(folder / f"{assignment}.lock", refusal):
+        key = folder / f"{assignment}.key"
         if not key.exists():
             write_private(key, secrets.token_hex())
         yield key.read_bytes()
-    finally:
-        lock.release()
 
 
 @contextmanager

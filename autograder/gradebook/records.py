@@ -14,6 +14,7 @@ from autograder.assignment.loading import load_assignment
 from autograder.assignment.model import Assignment
 from autograder.course import Course
 from autograder.files import digest
+from autograder.gradebook import rollback
 from autograder.gradebook.backups import back_up
 from autograder.gradebook.database import connect
 from autograder.gradebook.formgrader import StudentRows, Tables, edits, flag_lowered, rows_for
@@ -104,7 +105,16 @@ class Records:
             return
         self._sql("BEGIN IMMEDIATE" if write else "BEGIN")
         with self.database:
+            last_before = self.log.last_id()
+            if write:
+                self.refuse_older_gradebook()
             yield
+        if write:
+            rollback.note_last_mark(self.assignment.course, self.database, last_before)
+
+    def refuse_older_gradebook(self) -> None:
+        """Raise CourseError if an older copy, which lacks marks, has replaced the gradebook."""
+        rollback.refuse_older_gradebook(self.assignment.course, self.database)
 
     def states(self) -> dict[str, State]:
         """Return, by student, what their current result was made from."""
@@ -281,8 +291,13 @@ def _automatic_scores(rows: StudentRows) -> dict[int, float]:
 
 @contextmanager
 def open_records(assignment: Assignment, *, write: bool = False) -> Iterator[Records]:
-    """Open the gradebook, and yield the assignment's records. `write` creates our tables."""
+    """Open the gradebook, and yield the assignment's records. `write` creates our tables.
+
+    Raise CourseError if it is an older copy, which lacks marks.
+    """
     with connect(assignment.course, write=write) as database:
+        rollback.refuse_older_gradebook(assignment.course, database)
+        rollback.note_last_mark(assignment.course, database)  # an earlier release noted none
         yield Records(database, assignment)
 
 

@@ -14,7 +14,7 @@ from autograder.files import digest, write_private
 from autograder.gradebook.deadlines import Lateness
 from autograder.gradebook.grades import penalised, read_lateness
 from autograder.gradebook.marks import StudentMarks
-from autograder.gradebook.private import state_times, writing_feedback
+from autograder.gradebook.private import state_times, waiting_for
 from autograder.gradebook.records import Records, open_records
 from autograder.reports.exchange import address_page, is_addressed, uses_the_exchange
 from autograder.reports.feedback import render_page
@@ -33,6 +33,7 @@ class FeedbackFolder:
 
     def out_of_date(self) -> list[str]:
         """Return the students whose page is lost, or was not made from what stands now."""
+        self._records.refuse_older_gradebook()  # the pages may be all that is left of its marks
         self._catch_up()
         marks = self._records.marks()
         return [
@@ -45,7 +46,7 @@ class FeedbackFolder:
         """Write these students' pages, from their marks and lateness as they stand now."""
         for student in students:
             # All is read under the lock, so that whoever writes last has the latest marks.
-            with writing_feedback(self._course):
+            with waiting_for(self._course, "feedback"):
                 self._catch_up()
                 self._write(student)
 

@@ -99,7 +99,8 @@ class Class(Toy):
                 server.kill()
 
 
-def graded_class(root):
+def course_with_manual_parts(root):
+    """The toy course, released, with a written answer, a marked code cell and a task."""
     course = make_course(root / "course")
     path = course.solutions("sums") / "sums.ipynb"
     master = json.loads(path.read_bytes())
@@ -113,6 +114,11 @@ def graded_class(root):
     master["cells"][-1:] = [one | {"id": f"added-{n}"} for n, one in enumerate(added)]
     path.write_text(json.dumps(master))
     release(course, "sums")
+    return course
+
+
+def graded_class(root):
+    course = course_with_manual_parts(root)
     sample = Class(course)
     for student in WHY:
         sample.hand_in(student)

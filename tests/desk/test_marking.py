@@ -151,6 +151,16 @@ def test_formgrader_and_the_desk_agree_and_a_mark_has_its_author(sample, session
     assert sample.marks() == {"007": 0.5}
 
 
+def test_an_open_desk_saves_nothing_into_an_older_gradebook(sample, session):
+    older = sample.course.gradebook.read_bytes()
+    marker = Marker(session).open("very long")
+    marker.press("f")
+    sample.course.gradebook.write_bytes(older)
+    notice = marker.open("2 students").press("f")
+    assert notice.startswith("Not saved.") and "replaced by an older copy" in notice
+    assert sample.course.gradebook.read_bytes() == older
+
+
 def test_a_review_is_settled_with_a_comment_and_undone(sample, session):
     marker = Marker(session).open("one.ipynb", queue="review")
     assert "between 0 and 14" in marker.send(Settle("mark", "15"))

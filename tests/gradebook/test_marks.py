@@ -17,15 +17,14 @@ from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.records import open_records
 from autograder.gradebook.rubrics import WHOLE
 from autograder.marking.grader import Grader
-from autograder.publishing.release import release
 from autograder.sandbox.box import Options
 from autograder.submission.markers_copy import markers_copy
 from autograder.workflows import plan
 from samples.work import save
-from tests.desk.marking_class import MODEL, Class
+from tests.desk.marking_class import Class, course_with_manual_parts
 from tests.in_formgrader import in_nbgrader, mark_by_hand
-from tests.nbgrader_courses.courses import cell, grade_id, text
-from tests.toy import UNSIGNED, make_course
+from tests.nbgrader_courses.courses import cell, grade_id
+from tests.toy import UNSIGNED
 
 pytestmark = pytest.mark.slow
 
@@ -105,19 +104,7 @@ def graders():
 
 @pytest.fixture(scope="module")
 def graded_once(graders, tmp_path_factory):
-    course = make_course(tmp_path_factory.mktemp("marks") / "course")
-    path = course.solutions("sums") / "sums.ipynb"
-    master = json.loads(path.read_bytes())
-    added = [
-        text("## Order\n\nWhy does the order not matter?"),
-        text(MODEL, "manual", "why", 2),
-        text("## Printing"),
-        cell("### BEGIN SOLUTION\nprint(total([-1, 3]))\n### END SOLUTION", "manual", "plot", 3),
-        text("## Drawing\n\nDraw something.", "task", "task", 1),
-    ]
-    master["cells"][-1:] = [one | {"id": f"added-{n}"} for n, one in enumerate(added)]
-    path.write_text(json.dumps(master))
-    release(course, "sums")
+    course = course_with_manual_parts(tmp_path_factory.mktemp("marks"))
     sample = Sample(course)
     sample.hand_in("ada", plot=TIMED)
     sample.hand_in("ben", total=UNSIGNED, why="It commutes.", task=())
@@ -197,7 +184,9 @@ def test_a_mark_and_its_rubric_follow_a_question_whose_id_changes(sample):
     assert sample.lines("ada", "order") == [1, 0.5] and "Good." in sample.page("ada")
     mark_by_hand(sample, "ben", "order", 1)
 
-    sample.edit("sums.ipynb", "Why does the order not matter?", "What is a sum of nothing?")
+    sample.edit(
+        "sums.ipynb", "Why does the order of $n$ numbers not matter?", "What is a sum of nothing?"
+    )
     sample.edit("sums.ipynb", "Addition commutes", "It is zero")
     assert "order is dropped" in sample.change("order", grade_id="zero")
     assert "ada (9.5 -> 8), ben (7 -> 6)" in sample.regrade()  # another question gets no mark
@@ -314,6 +303,64 @@ def test_undoing_a_grading_puts_the_work_back_and_loses_no_mark(sample, tmp_path
 
     sample.do("grade", "sums", download)
     assert sample.marks() == {"ada": 1, "ben": 1, "cy": 1}
+
+
+def test_an_older_gradebook_is_refused_until_the_newer_is_back_or_it_is_accepted(sample):
+    gradebook = sample.course.gradebook
+    sample.give("ada", "why", "full")
+    older = gradebook.read_bytes()
+    sample.give("ben", "why", "full", SetComment("Given since."))
+    sample.do("report", "sums")
+    newer = gradebook.read_bytes()
+
+    gradebook.write_bytes(older)
+    sample.hand_in("cy")
+    for words in (
+        "export sums",
+        "totals",
+        "mark sums",
+        "settle sums ada --mark 1",
+        "grade sums --undo",
+        "grade sums --force --dry-run",
+        "grade sums --force --student ada",
+        f"grade sums {sample.download}",
+    ):
+        with pytest.raises(CourseError, match=r"replaced by an older copy.*grade A --force"):
+            sample.do(*words.split())
+    assert gradebook.read_bytes() == older and "Given since." in sample.page("ben")
+    assert not sample.course.submitted("cy", "sums").exists()
+    gradebook.write_bytes(newer)
+    assert sample.marks() == {"ada": 2, "ben": 2}
+
+    gradebook.write_bytes(older)
+    assert "replaced by an older copy" in sample.do("grade", "sums", "--force")
+    assert sample.marks() == {"ada": 2} and "Given since." not in sample.page("ben")
+    sample.give("ben", "why", 1, 2, 1)  # the log grows past the other copy's
+    newest = gradebook.read_bytes()
+    gradebook.write_bytes(newer)
+    with pytest.raises(CourseError, match="replaced by an older copy"):
+        sample.do("export", "sums")
+    gradebook.write_bytes(newest)
+    assert "older copy" not in sample.do("grade", "sums", "--force")
+
+
+def test_a_copy_with_other_marks_under_the_same_numbers_is_refused(sample, tmp_path):
+    elsewhere = Sample(Course.open(shutil.copytree(sample.course.root, tmp_path / "laptop")))
+    sample.give("ada", "why", Score("1"))
+    elsewhere.give("ada", "why", Score("2"), Score("0"))
+    shutil.copy(elsewhere.course.gradebook, sample.course.gradebook)
+    with pytest.raises(CourseError, match="replaced by an older copy"):
+        sample.do("export", "sums")
+
+
+def test_a_course_with_no_note_of_its_last_mark_gets_one_when_it_is_opened(sample):
+    older = sample.course.gradebook.read_bytes()
+    sample.give("ada", "why", "full")
+    (sample.course.root / ".autograder/last-mark.json").unlink()  # as an earlier release left it
+    sample.do("export", "sums")
+    sample.course.gradebook.write_bytes(older)
+    with pytest.raises(CourseError, match="this copy's log has none"):
+        sample.do("export", "sums")
 
 
 def test_the_mean_says_when_it_leaves_out_lateness(sample):
