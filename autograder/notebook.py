@@ -38,7 +38,6 @@ class Cell:
     tags: tuple[object, ...] = ()
     checksum: str = ""  # nbgrader's
     pictures: dict[str, tuple[str, str]] = field(default_factory=dict)  # attached: type, base64
-    has_run: bool = False  # whether it was saved with an execution count
 
     @property
     def is_locked(self) -> bool:
@@ -106,7 +105,6 @@ def cells_of(notebook: Json) -> tuple[Cell, ...]:
                 tags=tuple(field_of(metadata, "tags", list)),
                 checksum=field_of(fields, "checksum", str),
                 pictures={n: found for n in attached if (found := picture_in(attached[n]))},
-                has_run=isinstance(cell.get("execution_count"), int),
             )
         )
     return tuple(cells)

@@ -13,7 +13,7 @@ from autograder.assignment.model import Assignment, Master, TestCell
 from autograder.checks.held_out import scored_keys
 from autograder.marking.cell_feedback import explain
 from autograder.marking.doubts import Doubt
-from autograder.marking.handed_in import left_out_a_module, passed_on_an_old_file
+from autograder.marking.handed_in import passed_on_an_old_file
 from autograder.marking.scored import Scorer
 from autograder.marking.script import Script, ScriptMaker, id_of
 from autograder.marking.suspects import Suspects, cells_behind, suspects_for
@@ -273,14 +273,12 @@ def _passed(ran: Ran, test: TestCell) -> bool:
 
 
 def _doubts_about_files(script: Script, runs: Runs, beside: Beside) -> Iterator[tuple[str, Doubt]]:
-    """Yield the id of each test whose mark an old or a missing file may explain, with the doubt."""
+    """Yield the id of each test that an old file may have let pass, with the doubt."""
     for step, test in script.tests.items():
-        doubt = None
-        if not _passed(runs[step], test):
-            doubt = left_out_a_module(step.handed_in, beside)
-        elif any(runs[one].error for one in script.steps if one.cell in script.answers[test.cell]):
-            doubt = passed_on_an_old_file(script.sources[step], beside)
-        if doubt:
+        own = (runs[one] for one in script.steps if one.cell in script.answers[test.cell])
+        if not (_passed(runs[step], test) and any(ran.error for ran in own)):
+            continue
+        if doubt := passed_on_an_old_file(script.sources[step], beside):
             yield test.id, doubt
 
 

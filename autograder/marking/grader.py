@@ -23,7 +23,7 @@ from autograder.marking.doubts import (
     passed_when_saved,
     reason_for_review,
 )
-from autograder.marking.handed_in import tripped_over_an_old_file
+from autograder.marking.handed_in import left_out_a_module, tripped_over_an_old_file
 from autograder.marking.second_opinion import InOrderAnswers
 from autograder.marking.sliced import SandboxedAnswers
 from autograder.marking.submission import Verdicts, mark_answers, verdicts_on
@@ -191,6 +191,7 @@ class Grader:
             else:
                 sheet.notes.append(f"{master.name}.ipynb was not handed in, so its parts score 0.")
                 _leave_blank(graded, master)
+        self._note_missing_modules(sheet, runs)
         return self._finished(sheet)
 
     def mark_cells(
@@ -299,6 +300,15 @@ class Grader:
             doubt = doubt or tripped_over_an_old_file(part.suspects, sheet.beside)
             if doubt:
                 sheet.doubts[id] = doubt
+
+    def _note_missing_modules(self, sheet: _Sheet, runs: Mapping[str, CellMarks]) -> None:
+        """Put in doubt each part that lost marks or crashed, if a module was not handed in."""
+        results = sheet.graded.result.exercises
+        went_wrong = [id for id, result in results.items() if result.status != "passed"]
+        went_wrong += [id for run in runs.values() for id in run.part_runs]
+        for id in went_wrong:
+            if doubt := left_out_a_module(sheet.beside, fails_as_released=id in self.trial.failed):
+                sheet.doubts.setdefault(id, doubt)
 
     def _lack_doubt(self, suspects: Suspects, work: Work) -> Doubt | None:
         """Return a doubt if the code needs something that this machine does not have."""

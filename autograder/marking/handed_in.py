@@ -2,11 +2,9 @@
 
 from pathlib import PurePosixPath
 
-from autograder.marking.doubts import Doubt
+from autograder.marking.doubts import Doubt, not_handed_in
 from autograder.marking.suspects import Suspects
-from autograder.notebook import Cell
 from autograder.submission.beside import Beside
-from autograder.wording import quoted
 
 
 def passed_on_an_old_file(test: str, beside: Beside) -> Doubt | None:
@@ -27,16 +25,14 @@ def tripped_over_an_old_file(suspects: Suspects, beside: Beside) -> Doubt | None
     return None
 
 
-def left_out_a_module(test: Cell | None, beside: Beside) -> Doubt | None:
-    """Return a doubt if a module with stubs is missing, and the saved `test` cell passed."""
-    if not (beside.missing and test and test.has_run):
-        return None
-    if any(output.get("output_type") == "error" for output in test.outputs):
-        return None
-    return Doubt(
-        f"passed in the saved notebook, and may be in {quoted(beside.missing)}, which was not "
-        "handed in. Hand in the notebook and its modules together."
-    )
+def left_out_a_module(beside: Beside, *, fails_as_released: bool) -> Doubt | None:
+    """Return the doubt for a part that went wrong, if a module to complete was not handed in.
+
+    That is one with stubs. For a part that `fails_as_released`, in the master's own run, it is any
+    module that students may edit, since the instructor may have written its stubs by hand.
+    """
+    missing = beside.missing if fails_as_released else beside.missing_stubs
+    return not_handed_in(missing) if missing else None
 
 
 def _own_files(beside: Beside) -> list[str]:

@@ -25,7 +25,8 @@ class Beside:
     answers: dict[str, bytes] = field(default_factory=dict)  # those in place of a support file
     withheld: frozenset[str] = frozenset()  # handed in, but outside that folder or past its limit
     notes: tuple[str, ...] = ()
-    missing: tuple[str, ...] = ()  # the modules with stubs that were not handed in
+    missing: tuple[str, ...] = ()  # the modules that students may edit, and that were not handed in
+    missing_stubs: tuple[str, ...] = ()  # those of them that were released with stubs
 
 
 def beside_the_masters(assignment: Assignment) -> Beside:
@@ -67,7 +68,10 @@ def beside_the_work(
         else:
             files[name] = file.path or file.read()
             room -= file.size
-    return Beside(files | answers, answers, frozenset(withheld), tuple(notes), tuple(missing))
+    stubs = tuple(name for name in missing if Path(name) in assignment.stubs)
+    return Beside(
+        files | answers, answers, frozenset(withheld), tuple(notes), tuple(missing), stubs
+    )
 
 
 def _by_path_from_the_work(works: Mapping[str, Work], files: Sequence[File]) -> dict[str, File]:
@@ -91,7 +95,7 @@ def _answers_in_files(
 ) -> tuple[dict[str, bytes], list[str], list[str]]:
     """Return the student's version of each support file that students complete.
 
-    With those come notes, and the names of the modules with stubs that were not handed in.
+    With those come notes, and the names of the modules among them that were not handed in.
     """
     answers, notes, missing = {}, [], []
     for name in sorted(assignment.editable_files):
@@ -103,7 +107,7 @@ def _answers_in_files(
             file = _misplaced(name, released, assignment, named, handed_in) or file
         if file is None:
             notes.append(f"'{name}' was not handed in, so the released one was used.")
-            if Path(name) in assignment.stubs:
+            if suffix_of(name) == ".py":
                 missing.append(name)
             continue
         if file is not named.get(name):
