@@ -18,11 +18,12 @@ from nbgrader.nbgraderformat import MetadataValidator
 from nbgrader.preprocessors import SaveCells
 from traitlets.utils.importstring import import_item
 
-from autograder.assignment.loading import markers_of
+from autograder.assignment.loading import code_stub_of, markers_of
 from autograder.assignment.model import Assignment, Master
 from autograder.assignment.parts import TEST_PREFIX, refuse_cell
 from autograder.assignment.preprocessors import DropUnusedAttachments, FillPlaceholders
 from autograder.assignment.stock_marking import with_stock_marking
+from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.notebook import Notebook, Role
 
@@ -108,7 +109,7 @@ def _generate(assignment: Assignment, master: Master, staging: Path) -> Generate
         for failed in Notebook({"cells": at_work}).cells:
             for cell in master.notebook.cells:
                 if cell.grade_id == failed.grade_id and (
-                    cell.grade_id or _shares_lines(cell.source, failed.source)
+                    cell.grade_id or _shares_lines(cell.source, failed.source, course)
                 ):
                     refuse_cell(master.name, cell, cause)
         raise CourseError(f"nbgrader cannot generate {master.name}.ipynb: {cause}") from None
@@ -125,8 +126,9 @@ def _last_error(traceback: str) -> str:
     return " ".join(" ".join(lines[start:]).removeprefix("RuntimeError:").split())
 
 
-def _shares_lines(original: str, processed: str) -> bool:
+def _shares_lines(original: str, processed: str, course: Course) -> bool:
     """Whether `processed` could be the cell `original` after nbgrader has cut a region from it."""
-    stub = {"# YOUR CODE HERE", "raise NotImplementedError()", "YOUR ANSWER HERE", ""}
+    text_stub = course.setting("ClearSolutions", "text_stub", "YOUR ANSWER HERE")
+    stub = {line.strip() for line in f"{code_stub_of(course)}\n{text_stub}\n".split("\n")}
     kept = {line.strip() for line in processed.split("\n")} - stub
     return "BEGIN" in original and kept <= {line.strip() for line in original.split("\n")}

@@ -132,6 +132,15 @@ def markers_of(course: Course) -> Markers:
     )
 
 
+def code_stub_of(course: Course) -> str:
+    """Return the code that students get in place of a solution.
+
+    nbgrader takes the setting by language, or as a string, which is then Python's.
+    """
+    stub = course.setting("ClearSolutions", "code_stub", {})
+    return stub if isinstance(stub, str) else stub.get("python", USUAL_STUB)
+
+
 def _without_comments(code: str) -> str:
     return re.sub(r"#.*", "", code)
 
@@ -209,8 +218,7 @@ def _hidden_files(folder: Path) -> Iterator[Path]:
 
 def _stubs(course: Course, folder: Path, support: Sequence[Path]) -> dict[Path, bytes]:
     """Return the students' version of each support module that marks a solution."""
-    stubs_by_language = course.setting("ClearSolutions", "code_stub", {})
-    stub = stubs_by_language.get("python", USUAL_STUB)
+    stub = code_stub_of(course)
     modules = (path for path in support if path.suffix == ".py")
     made = {path: stub_of(folder / path, markers_of(course), stub) for path in modules}
     return {path: content for path, content in made.items() if content is not None}

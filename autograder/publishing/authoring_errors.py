@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from autograder.assignment.model import HIDDEN, Assignment, Master
 from autograder.assignment.parts import Markers, refuse_cell
+from autograder.assignment.stubs import USUAL_STUB
 from autograder.errors import CourseError
-from autograder.notebook import Role
+from autograder.notebook import Cell, Role
 
 NEAR_MARKERS = {
     "solution": r"solutions?",
@@ -37,13 +38,19 @@ def refuse_leaks(master: Master, markers: Markers) -> None:
                     refuse_cell(master.name, cell, fault)
 
 
-def refuse_students_version(master: Master, markers: Markers) -> None:
-    """Raise CourseError if the released notebook has been saved over its own master."""
+def refuse_students_version(master: Master, markers: Markers, stub: str) -> None:
+    """Raise CourseError if the released notebook has been saved over its own master.
+
+    `stub` is the course's. The release may be from before that was set, and have nbgrader's.
+    """
+    first_lines = {one.strip().partition("\n")[0].strip() for one in (stub, USUAL_STUB)}
+
+    def is_as_released(cell: Cell) -> bool:
+        has_stub = any(line.strip() in first_lines for line in cell.source.split("\n"))
+        return bool(cell.checksum) and has_stub and markers.solution[0] not in cell.source
+
     answers = [cell for cell in master.notebook.cells if cell.role is Role.ANSWER]
-    if answers and all(
-        cell.checksum and "YOUR CODE HERE" in cell.source and markers.solution[0] not in cell.source
-        for cell in answers
-    ):
+    if answers and all(map(is_as_released, answers)):
         raise CourseError(
             f"The master {master.name}.ipynb is a students' version: it has only stubs. "
             "Put the real master back, from git or a backup."

@@ -9,7 +9,7 @@ import autograder.checks
 import coursekit.checking
 import coursekit.scoring
 from autograder.assignment.generating import generate
-from autograder.assignment.loading import load_assignment, markers_of
+from autograder.assignment.loading import code_stub_of, load_assignment, markers_of
 from autograder.assignment.model import Assignment
 from autograder.assignment.sections import book_sections, book_url
 from autograder.assignment.strays import is_stray
@@ -64,7 +64,7 @@ def prepare(course: Course, name: str, gate: Gate) -> Prepared:
     refuse_moved_hidden_files(loaded)
     refuse_by_products(loaded)
     for master in loaded.masters:
-        refuse_students_version(master, markers_of(course))
+        refuse_students_version(master, markers_of(course), code_stub_of(course))
     generated = generate(loaded)
     masters = tuple(
         replace(master, release=Notebook(json.loads(generated[master.name].release)))

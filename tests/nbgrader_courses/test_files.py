@@ -61,11 +61,34 @@ def test_two_different_copies_need_review(modules):
     assert result.status == "needs_review" and "could each be" in result.notes[0]
 
 
-def test_a_blank_or_missing_file_earns_nothing(modules):
-    blank, missing = modules.grade({"net/layers.py": modules.stub}), modules.grade()
-    for result in blank, missing:
-        assert (result.score, result.exercises["relu"].status) == (0, "not_attempted")
-    assert "'net/layers.py' was not handed in" in missing.notes[0] and not blank.notes
+def test_a_blank_file_earns_nothing(modules):
+    blank = modules.grade({"net/layers.py": modules.stub})
+    assert (blank.score, blank.exercises["relu"].status, blank.notes) == (0, "not_attempted", ())
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [{}, {"execution_count": 2}, {"execution_count": 2, "outputs": [{"output_type": "error"}]}],
+)
+def test_a_forgotten_file_needs_review_whatever_the_notebook_shows(modules, saved):
+    work = modules.work()
+    work["cells"][-1] |= saved
+    result = modules.grade_files({"lab.ipynb": work})
+    assert (result.status, result.score) == ("needs_review", None)
+    assert "'relu' may be in 'net/layers.py', which was not handed in" in result.notes[0]
+
+
+def test_a_forgotten_file_whose_stub_the_instructor_wrote_needs_review(tmp_path):
+    files = {
+        "lab.ipynb": master(("x = 1", "assert x"), ("from mine import y", "assert y")),
+        "mine.py": "y = None",
+        "assignment.toml": "accept_master_failures = ['t2']",
+    }
+    config = "c.Autograde.exclude_overwriting = {'lab': ['mine.py']}"
+    with grading(make_lab(tmp_path / "course", files, config)) as lab:
+        forgot = lab.grade(a1="x = 0", a2="from mine import y")
+        assert forgot.status == "needs_review" and "for 't2' may be in 'mine.py'" in forgot.notes[0]
+        assert lab.grade(a1="x = 0", a2="y = 1").score == 1  # nothing was lost for want of it
 
 
 def test_a_wrong_file_earns_nothing_and_its_line_is_named(modules):
@@ -98,6 +121,17 @@ def test_a_module_whose_markers_would_leak_is_refused(tmp_path, source, words):
     save(tmp_path / "source/lab", {"lab.ipynb": MODULES, "layers.py": source})
     with pytest.raises(CourseError, match=words):
         load_assignment(Course.open(tmp_path), "lab")
+
+
+@pytest.mark.parametrize("stub", ["{'python': '# Fill in\\n...'}", "'# Fill in\\n...'"])
+def test_a_courses_own_stub_is_used_and_known_again_in_a_master(tmp_path, stub):
+    files = {"lab.ipynb": master(("x = 1", "assert x")), "layers.py": LAYERS}
+    course = make_lab(tmp_path, files, f"c.ClearSolutions.code_stub = {stub}")
+    assert (course.released("lab") / "layers.py").read_text().endswith("# Fill in\n    ...\n")
+    released = (course.released("lab") / "lab.ipynb").read_text()
+    save(course.solutions("lab"), {"lab.ipynb": released})
+    with pytest.raises(CourseError, match="is a students' version"):
+        release(course, "lab")
 
 
 def test_letting_students_edit_a_file_makes_results_out_of_date(tmp_path):
