@@ -7,6 +7,8 @@ from autograder.checks import Call, Exercise
 from autograder.checks.key import ExerciseKey
 from autograder.checks.visible import visible_checks
 from autograder.marking.exercise import in_this_process, mark, with_explanation
+from coursekit.checking.cases import Case, Outcome, Request
+from coursekit.checking.common import changes_of_number
 from coursekit.checking.visible import VisibleChecks
 
 
@@ -111,6 +113,14 @@ def test_rounding_is_named_where_the_rounded_results_end_in_zeros(tmp_path):
         larger, lambda a, b: round(max(a, b), 2), tmp_path, [two_decimals_or_nearly_none]
     )
     assert in_notebook == result.mistakes == ["result-rounded"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_largest_float_is_rounded_without_an_overflow():
+    largest = float(np.finfo(float).max)  # as `np.nan_to_num` gives for `inf`
+    case = Case(Request("f()", {}), 0, (Outcome(0.123456),), 1e-6)
+    changes = [change for (change,) in changes_of_number([(case, Outcome(0.12))])]
+    assert changes and all(change.apply(largest) == largest for change in changes)
 
 
 def test_a_reference_that_never_ends_on_swapped_inputs_does_not_hang_grading(monkeypatch):
