@@ -186,8 +186,8 @@ def symptom(
     `test(got, expected, *inputs)` gets the results as plain lists and numbers; `expected` is None
     where an error is due. It returns True if this case shows the mistake, False if it rules it
     out, and None if it cannot tell. It is code, so it runs at grading and not in the notebook.
-    With `crashes` it also sees the cases that crashed, with a `Crash` as `got`, unless the crash
-    is a slip such as a misspelt name.
+    With `crashes` it also sees the cases that crashed, with a `Crash` as `got`. If the crash is a
+    slip, such as a misspelt name, that case can only rule the mistake out.
     """
 
     def register(test: SymptomTest) -> SymptomTest:

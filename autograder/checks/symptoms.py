@@ -14,18 +14,20 @@ def symptoms_in(
 ) -> dict[str, set[int]]:
     """Return the symptoms that the outcomes show and no case rules out.
 
-    Each is given by its id, with the numbers of the cases that show it.
+    Each is given by its id, with the numbers of the cases that show it. A slip shows no symptom,
+    but it can rule one out: an answer that slips on an input does not work there.
     """
     trials = {}  # the arguments of a symptom's test, by the case's number
     for i, (case, got) in enumerate(zip(cases, outcomes, strict=True)):
         inputs = case.request.inputs
         is_a_plain_call = case.request.code.endswith(spec.call_with(inputs))
-        if spec.symptoms and is_a_plain_call and not (got.crash and is_slip(got.crash)):
+        if spec.symptoms and is_a_plain_call:
             expected = case.accepted[0].value
             trials[i] = (got.crash or got.value, expected, *map(decode, inputs.values()))
+    slipped = {i for i, got in enumerate(outcomes) if got.crash and is_slip(got.crash)}
     found: dict[str, set[int]] = {}
     for symptom in spec.symptoms:
-        if shown := _shown_on(symptom, trials):
+        if shown := _shown_on(symptom, trials) - slipped:
             found[symptom.id] = found.get(symptom.id, set()) | shown
     return found
 

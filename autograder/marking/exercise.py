@@ -96,10 +96,12 @@ def with_mistakes(key: ExerciseKey, marked: Marked, runner: Runner) -> ExerciseR
     return replace(marked.result, findings=(*named, *marked.result.findings))
 
 
-def with_explanation(key: ExerciseKey, marked: Marked, runner: Runner) -> ExerciseResult:
+def with_explanation(
+    key: ExerciseKey, marked: Marked, runner: Runner, *, names_mistakes: bool = True
+) -> ExerciseResult:
     """Return the result with the mistakes named, and with the smallest failing input.
 
-    This quotes the answer's outcomes.
+    This quotes the answer's outcomes. Without `names_mistakes`, only broken rules are named.
     """
     contract, result = key.contract, marked.result
     probes = contract.probes if result.findings else ()
@@ -107,7 +109,7 @@ def with_explanation(key: ExerciseKey, marked: Marked, runner: Runner) -> Exerci
     shown = reply.outcomes[: len(contract.cases)]
     trials = list(zip(contract.cases, shown, strict=True))
     failed = [i for i, check in enumerate(result.checks) if not check.passed]
-    diagnosis = diagnose_answer(key, marked, shown)
+    diagnosis = diagnose_answer(key, marked, shown) if names_mistakes else Diagnosis((), False)
     seen_on = {id: {i for i in on if i < len(shown)} for id, on in diagnosis.seen_on.items()}
     if failed and all(case.accepts(outcome) for case, outcome in trials):
         spare = [case for check in failed for case in key.spare_cases(check)]

@@ -11,6 +11,7 @@ There are three passes:
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 from autograder.checks.key import ExerciseKey
 from autograder.errors import CourseError
@@ -23,6 +24,7 @@ from autograder.results import ExerciseResult
 from autograder.sandbox.box import SandboxFailure, Stopped
 from autograder.sandbox.watchdog import Resource
 from coursekit.checking.cases import Case
+from coursekit.checking.display import listed
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ class _Marking:
         self._first = {name: routes.best_try(key) for name, key in keys.items()}
         self._counted = dict(self._first)  # the try that gives each its mark
         self._results = {name: tried.result for name, tried in self._first.items()}
+        self._second: dict[str, tuple[Try, ExerciseResult]] = {}  # whether or not they count
 
     def try_again_with_references(self) -> None:
         """Let a second try count where it earns more, or earns the same and names a mistake."""
@@ -81,7 +84,7 @@ class _Marking:
             first = self._results[name]
             if first.status != "failed" or not (second_try := self._second_try(key)):
                 continue
-            tried, second = second_try
+            tried, second = self._second[name] = second_try
             if second.score > first.score or (second.score == first.score and second.findings):
                 self._counted[name], self._results[name] = tried, second
 
@@ -91,6 +94,9 @@ class _Marking:
         for name, key in self._keys.items():
             first, standing = self._first[name], self._results[name]
             if standing.status != "failed" or standing.score != first.result.score:
+                continue
+            if self._counted[name] is first and name in self._second:
+                self._results[name] = self._explained_beside_faults(key, first)
                 continue
             explained = self._explained(key, first)
             # A second try that gains nothing is shown only if it names the fault better.
@@ -127,7 +133,7 @@ class _Marking:
             result = tried.result
             if result.status == "failed":
                 result = _described(with_mistakes, key, tried)
-        names = " and ".join(f"`{name}`" for name in faulty)
+        names = listed(faulty)
         note = (
             f"Marked with a correct {names} in place of yours, so that a mistake costs marks once."
         )
@@ -154,14 +160,31 @@ class _Marking:
                 replaceable.append(other)
         return replaceable
 
-    def _explained(self, key: ExerciseKey, tried: Try) -> ExerciseResult:
+    def _explained_beside_faults(self, key: ExerciseKey, first: Try) -> ExerciseResult:
+        """Explain an answer that calls faulty ones, and whose second try does not count.
+
+        Its results may show a mistake of theirs, or match an entry by chance. So it is told a
+        mistake only if the second try, which has the references in their place, shows the same.
+        """
+        tried, second = self._second[key.spec.name]
+        result = self._explained(key, first, names_mistakes=bool(second.mistakes))
+        if second.mistakes and result.mistakes != second.mistakes:
+            result = self._explained(key, first, names_mistakes=False)
+        note = f"It calls code that does not pass ({listed(tried.replaced)}), so mend that first."
+        if second.status == "failed":
+            note += " It also fails with correct code in that place."
+        return replace(result, summary=f"{note} {result.summary}".strip())
+
+    def _explained(
+        self, key: ExerciseKey, tried: Try, *, names_mistakes: bool = True
+    ) -> ExerciseResult:
         """Return a first try's result with all that the student can be told about it."""
         outcomes, problem = tried.marked.outcomes, self._answers.program.problem(key.spec.name)
         if problem and all(outcome.crash for outcome in outcomes):
             return replace(tried.result, summary=problem)
         if not outcomes:
             return tried.result
-        result = _described(with_explanation, key, tried)
+        result = _described(partial(with_explanation, names_mistakes=names_mistakes), key, tried)
         if tried.marked.ran_out_of_memory:
             return replace(result, summary=f"{self._answers.memory_limit} {result.summary}")
         return result

@@ -357,6 +357,33 @@ def test_a_changed_right_answer_is_told_no_false_cause(exercise, answer, untrue,
     assert "Expected:" in text and untrue not in text
 
 
+@pytest.mark.parametrize(
+    ("exercise", "edit", "id", "said"),
+    [
+        ("error_rates", ("confusion / np", "confusion * np"), "empty-row-nan", "gives `nan`"),
+        ("brier_score", ("** 2", "* 2"), "doubled-not-squared", "doubled"),
+        (
+            "binary_confusion_matrix",
+            ("minlength=4", "minlength=3"),
+            "absent-class-dropped",
+            "one of the four outcomes",
+        ),
+        (ONE, ("x_train.flatten(1)", "x_train.flatten(0)"), "python-loop", "or repeats a step"),
+    ],
+)
+def test_an_explanation_is_true_of_each_answer_that_it_is_given_to(exercise, edit, id, said):
+    result, text = at_grading(exercise, edit)
+    assert result.mistakes == [id] and said in text
+
+
+def test_an_answer_that_slips_on_images_is_not_said_to_work_only_on_them():
+    body = """
+        if x_train.ndim == 2:
+            raise RuntimeError("Sizes differ.")
+        return accuracies"""
+    assert at_grading(VALIDATE, body)[0].mistakes == []
+
+
 def test_a_tie_rule_that_reads_numbers_as_text_is_not_said_to_ignore_the_names():
     body = """
         sizes = {name: list(groups).count(name) for name in groups.tolist()}

@@ -30,6 +30,16 @@ def test_check_explains_records_nothing_and_exits_1_below_full_marks(toy):
     assert toy.scores == {}
 
 
+def test_a_mistake_that_only_a_faulty_callee_gives_is_not_named_in_its_caller(toy):
+    # With this `total`, `mean` gives just what an unsigned mean would. Its own fault is the 7.
+    total = "def total(values):\n    return sum(map(abs, values)) + 7 * (values[0] < 0)"
+    mean = "def mean(values):\n    return (total(values) - 7 * (values[0] < 0)) / len(values)"
+    toy.hand_in("sample", total=total, mean=mean)
+    told = json.loads(toy.run("check", toy.download, "--json", status=1))["exercises"]["mean"]
+    assert (told["score"], told["mistakes"]) == (2, [])
+    assert "does not pass (`total`)" in told["message"] and "Expected:" in told["message"]
+
+
 def test_only_a_constant_is_called_one(toy):
     constant, in_a_set = "def total(v):\n    return 1", "def mean(v):\n    return {sum(v) / len(v)}"
     toy.hand_in("sample", total=constant, mean=in_a_set)
