@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autograder import limits
 from autograder.assignment.model import Assignment, Master
+from autograder.assignment.parts import TEST_PREFIX
 from autograder.checks.key import AnswerKey, reference_program
 from autograder.errors import CourseError, NeedsReview
 from autograder.marking.allowance import Allowance
@@ -24,6 +25,7 @@ from autograder.marking.doubts import (
     reason_for_review,
 )
 from autograder.marking.handed_in import left_out_a_module, tripped_over_an_old_file
+from autograder.marking.scored import with_failing_callees
 from autograder.marking.second_opinion import InOrderAnswers
 from autograder.marking.sliced import SandboxedAnswers
 from autograder.marking.submission import Verdicts, mark_answers, verdicts_on
@@ -250,7 +252,10 @@ class Grader:
             marks = sheet.exercises
             sheet.notes += sheet.notes_on_code
         if run and master.runs_in_order:
-            marks = marks | run.results
+            results = dict(run.results)
+            for id in results.keys() & {TEST_PREFIX + name for name in self.assignment.scored}:
+                results[id] = with_failing_callees(results[id], marks, program)
+            marks = marks | results
             outputs, quotable = run.outputs, run.quotable
             self._note_doubts_about_cells(sheet, work, run)
         sheet.notes += answer_notes

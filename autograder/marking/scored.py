@@ -1,12 +1,17 @@
 """Scoring a model where its test cell stands. Inputs go into the sandbox, and labels never do."""
 
 import json
+import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 from autograder.checks.held_out import ScoredKey
+from autograder.results import ExerciseResult
 from autograder.sandbox.in_order import NotebookRun, Ran
+from autograder.slicing.program import Program
 from coursekit.checking.cases import Crash
 from coursekit.checking.crashes import explain
+from coursekit.checking.display import mend_first
 from coursekit.scoring.predictions import BadPredictions, as_predictions
 from coursekit.scoring.scale import points_for
 
@@ -70,3 +75,20 @@ class Scorer:
         if crash.types[0] == "NameError" and not crash.place:
             return f"When its test cell is reached, {crash.message}."
         return f"{explain(crash)} The inputs are {self._key.visible.described}."
+
+
+def with_failing_callees(
+    scored: ExerciseResult, exercises: Mapping[str, ExerciseResult], program: Program
+) -> ExerciseResult:
+    """Add to a failed scored exercise's feedback the failing function exercises that it uses.
+
+    `exercises` are the results of the notebook's function exercises, by name. No reference stands
+    in for them here, so the student should know where to look first.
+    """
+    code = re.sub(r"#.*", "", scored.code)
+    called = {name for name in exercises if re.search(rf"(?<![\w.]){name}\(", code)}
+    used = called.union(*map(program.uses, called))
+    failing = [name for name, one in exercises.items() if name in used and one.status != "passed"]
+    if scored.status != "failed" or not failing:
+        return scored
+    return replace(scored, summary=f"{scored.summary}\n{mend_first(failing)}")

@@ -39,6 +39,14 @@ def listed(names: Sequence[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def mend_first(failing: Sequence[str]) -> str:
+    """Return the advice for a scored exercise that lost marks and uses these failing exercises."""
+    return (
+        f"Your code uses an exercise that does not pass ({listed(failing)}). Mend that first: a "
+        "model is scored with your own functions, so a mistake in them can cost marks here too."
+    )
+
+
 @dataclass(frozen=True)
 class Report:
     """What a check shows in the notebook: a headline, the checks, and any explanation."""

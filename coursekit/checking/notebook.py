@@ -13,7 +13,7 @@ from typing import Any
 from coursekit.checking.cases import Crash
 from coursekit.checking.chance import generators_restored
 from coursekit.checking.diagnosis import Diagnosis
-from coursekit.checking.display import Report, listed
+from coursekit.checking.display import Report, listed, mend_first
 from coursekit.checking.experiments import Blocks, Skipped
 from coursekit.checking.findings import CheckResult
 from coursekit.checking.interrupts import interrupted_briefly
@@ -188,6 +188,16 @@ class Checker:
             headline = f"`{name}`: Stopped at the time limit of {SCORING_SECONDS:g} seconds."
             return Report(headline, False, footnote=f"It was {stopped}.")
 
+    def _with_failing_callees(self, name: str, report: Report) -> Report:
+        """Add to a model's report the failing exercises that it uses, unless it has full marks."""
+        if report.passed:
+            return report
+        used = uses_of(name, self._namespace).values
+        failing = [n for n in self._checks.names if n in used and not self._latest(n).passed]
+        if not failing:
+            return report
+        return replace(report, footnote=f"{mend_first(failing)} {report.footnote}".strip())
+
     @cached_property
     def _checks(self) -> VisibleChecks:
         name = file_name(self._assignment)
@@ -203,7 +213,7 @@ class Checker:
 
     def _check(self, name: str) -> Report:
         if name in self._checks.scored:
-            self._scores[name] = self._score(name)
+            self._scores[name] = self._with_failing_callees(name, self._score(name))
             return self._scores[name]
         if name not in self._checks.names:
             known = [*self._checks.names, *self._checks.scored]

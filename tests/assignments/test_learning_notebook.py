@@ -3,10 +3,12 @@
 import re
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 from autograder.marking.grader import Grader, Job
 from autograder.sandbox.box import Options
+from coursekit.checking import Checker
 from samples.work import Samples, save
 from tests.assignments.notebooks import COURSE, execute
 
@@ -28,6 +30,10 @@ def train_and_predict(X_train, y_train, X_new):
         w, b = sgd_epoch((X_train - mean) / deviation, y_train, w, b, np.arange(600), 0.01, 0.0)
     return (X_new - mean) / deviation @ w + b >= 0
 """
+FAULTY = {  # `LINEAR` reaches the first through `sgd_epoch`, and does not use the second
+    "sigmoid": "def sigmoid(scores):\n    return 1 + 0 * scores",
+    "mean_log_loss": "def mean_log_loss(y, scores):\n    return scores.sum()",
+}
 
 
 def test_it_runs_on_numpy_alone_and_its_experiments_make_their_points(tmp_path):
@@ -45,8 +51,8 @@ def test_it_runs_on_numpy_alone_and_its_experiments_make_their_points(tmp_path):
 def scored(tmp_path_factory):
     samples, folder = Samples(COURSE, "learning"), tmp_path_factory.mktemp("learning")
 
-    def scored(answer):
-        save(folder, {"learning.ipynb": samples.completed(train_and_predict=answer)})
+    def scored(answer, **others):
+        save(folder, {"learning.ipynb": samples.completed(train_and_predict=answer, **others)})
         return grader.grade(Job("sample", folder)).result.exercises["test_train_and_predict"]
 
     with closing(Grader(samples.assignment, 7, Options())) as grader:
@@ -54,7 +60,26 @@ def scored(tmp_path_factory):
 
 
 def test_a_plain_linear_model_earns_a_quarter(scored):
-    assert scored(LINEAR).score == 2
+    result = scored(LINEAR)
+    assert result.score == 2 and "does not pass" not in result.message
+
+
+def test_a_model_that_loses_marks_is_told_which_of_its_functions_fail(scored):
+    result = scored(LINEAR, **FAULTY)
+    assert result.score == 0 and "does not pass (`sigmoid`)" in result.message
+
+
+def test_the_check_of_a_model_names_its_failing_functions_too(monkeypatch, capsys):
+    monkeypatch.chdir(COURSE.released("learning"))
+    table = np.loadtxt("seeds.csv", delimiter=",", skiprows=1)
+    namespace = {"np": np, "load_seeds": lambda: (table[:, :-1], table[:, -1].astype(int))}
+    exec("\n".join([*Samples(COURSE, "learning").right.values(), LINEAR]), namespace)
+    check = Checker("learning", namespace)
+    check("train_and_predict")
+    assert "does not pass" not in capsys.readouterr().out
+    exec("\n".join(FAULTY.values()), namespace)
+    check("train_and_predict")
+    assert "does not pass (`sigmoid` and `sgd_epoch`)" in capsys.readouterr().out
 
 
 def test_a_librarys_model_earns_nothing_and_is_told_why(scored):
