@@ -15,7 +15,7 @@ from autograder.course import Course
 from autograder.errors import CourseError
 
 FORMAT = 2
-WAIT_SECONDS = 60  # for formgrader to finish a write
+_WAIT_SECONDS = 60  # for formgrader to finish a write
 # What nbgrader's own migrations added, by table.
 _NBGRADERS_COLUMNS = {"assignment": "course_id", "student": "lms_user_id", "grade": "extra_credit"}
 
@@ -26,15 +26,26 @@ def connect(course: Course, *, write: bool = False) -> Iterator[sqlite3.Connecti
 
     One of an earlier format is migrated first.
     """
+    if write or course.gradebook.exists():
+        with as_it_is(course) as database:
+            if _make_ready(course, database, write):
+                yield database
+                return
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
+        create_tables(database)
+        yield database
+
+
+@contextmanager
+def as_it_is(course: Course) -> Iterator[sqlite3.Connection]:
+    """Open the gradebook's file without creating or migrating our tables.
+
+    Raise CourseError if SQLite fails on it, or if nbgrader has to upgrade its own tables first.
+    """
     try:
-        if write or course.gradebook.exists():
-            opened = sqlite3.connect(course.gradebook, WAIT_SECONDS, isolation_level=None)
-            with closing(opened) as database:
-                if _make_ready(course, database, write):
-                    yield database
-                    return
-        with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
-            create_tables(database)
+        opened = sqlite3.connect(course.gradebook, _WAIT_SECONDS, isolation_level=None)
+        with closing(opened) as database:
+            _refuse_old_nbgrader(course, database)
             yield database
     except sqlite3.Error as error:
         raise CourseError(f"Cannot use {course.gradebook}: {error}.") from error
@@ -82,7 +93,7 @@ def create_tables(database: sqlite3.Connection) -> None:
     database.execute("INSERT INTO autograder_format VALUES (?)", (FORMAT,))
 
 
-def refuse_old_nbgrader(course: Course, database: sqlite3.Connection) -> None:
+def _refuse_old_nbgrader(course: Course, database: sqlite3.Connection) -> None:
     """Raise CourseError if nbgrader's own tables are of a version that it has to upgrade."""
     for table, column in _NBGRADERS_COLUMNS.items():
         columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
@@ -96,9 +107,8 @@ def refuse_old_nbgrader(course: Course, database: sqlite3.Connection) -> None:
 def _make_ready(course: Course, database: sqlite3.Connection, write: bool) -> bool:
     """Migrate our tables, or with `write` create them, and return whether they are there.
 
-    Raise CourseError for a gradebook of a newer autograder or of an old nbgrader.
+    Raise CourseError for a gradebook of a newer autograder.
     """
-    refuse_old_nbgrader(course, database)
     if (version := format_of(database)) > FORMAT:
         raise CourseError(
             f"{course.gradebook} has format {version}, and this autograder reads up to {FORMAT}. "

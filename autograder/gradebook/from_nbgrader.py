@@ -1,15 +1,12 @@
 """What an instructor told nbgrader itself: the students, due dates and the exchange's zone."""
 
-import sqlite3
-from contextlib import closing
 from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from autograder.classlist.people import IdKind, Person
 from autograder.course import Course
-from autograder.errors import CourseError
-from autograder.gradebook.database import WAIT_SECONDS, has_table, refuse_old_nbgrader
+from autograder.gradebook.database import as_it_is, has_table
 
 _NO_TIME = datetime(1970, 1, 1)  # SQLAlchemy stores an interval as this time plus its length
 
@@ -60,11 +57,5 @@ def _rows(course: Course, query: str, *values: str) -> list[Any]:
     """
     if not course.gradebook.exists():
         return []
-    try:
-        with closing(sqlite3.connect(course.gradebook, WAIT_SECONDS)) as database:
-            if not has_table(database, "student"):
-                return []
-            refuse_old_nbgrader(course, database)
-            return database.execute(query, values).fetchall()
-    except sqlite3.Error as error:
-        raise CourseError(f"Cannot use {course.gradebook}: {error}.") from error
+    with as_it_is(course) as database:
+        return database.execute(query, values).fetchall() if has_table(database, "student") else []

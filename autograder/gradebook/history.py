@@ -30,9 +30,7 @@ def history(records: Records, student: str, part: int) -> list[HistoryStep]:
 
     `part` is the part's number, or 0 for the whole submission.
     """
-    events = records.log.where("(student = ? OR student = '' AND part = ?)", student, part)
-    if not part:
-        events = records.log.where("student IN (?, '')", student)  # every rubric moves the total
+    events = records.log.where("student IN (?, '')", student)  # a rubric's event has no student
     steps: list[HistoryStep] = []
     rubrics: dict[int, Rubric] = {}
     recorded = None

@@ -148,10 +148,6 @@ class Ledger:
             self._pin_rubric(part)
         self._show(self._records.add(events))
 
-    def parts_total(self, student: str) -> float:
-        """Return the sum of a student's scores for the parts, with the manual marks."""
-        return self._standings[student].marks.parts_total
-
     def set_total(self, marker: str, student: str, total: float | None, reason: str) -> None:
         """Give graded work this total, whatever its parts come to. None takes that back."""
         if not self._standings[student].recorded.is_markable:
@@ -216,10 +212,8 @@ class Ledger:
             is_other = event.body.seen.answer != answer.seen.answer and not is_overall
         if is_other:
             return "the student has handed in another answer since"
-        later = self._log.where("student = ? AND id > ?", event.student, event.id)
-        for other in in_force(later):
-            is_same_part = (other.student, other.part) == (event.student, event.part)
-            if is_same_part and other.kind == event.kind and other.undoes is None:
+        for later in in_force(self._log.where("student = ? AND id > ?", event.student, event.id)):
+            if (later.part, later.kind, later.undoes) == (event.part, event.kind, None):
                 return f"the {event.kind} has been changed since"
         return ""
 

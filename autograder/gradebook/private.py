@@ -16,7 +16,7 @@ from autograder.files import close_to_others, make_private_folder, write_private
 from autograder.gradebook.database import copy_of_seed
 
 FORMAT = 1
-State = TypeVar("State")
+Stored = TypeVar("Stored")
 
 
 class _Version(msgspec.Struct):
@@ -146,7 +146,7 @@ def spare_copy(course: Course) -> Iterator[Course]:
         yield spare
 
 
-def read_state(path: Path, kind: type[State]) -> State | None:
+def read_state(path: Path, kind: type[Stored]) -> Stored | None:
     """Read a file that `write_state` wrote as a `kind`, or return None if there is none.
 
     Raise CourseError if it is damaged, or of a newer format.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import UTC
+from itertools import chain
 
 import msgspec
 
@@ -195,14 +196,8 @@ def credit_for(seen: SeenAnswer, given: list[Credit]) -> AnswerMark | None:
     Return None unless one differs from the answer's automatic score.
     """
     fitting = [
-        (other.mistakes != seen.mistakes, index)
-        for index, (other, mark) in enumerate(given)
-        if other.part == seen.part
-        and set(other.mistakes) <= set(seen.mistakes)
-        and mark.score != seen.score
+        (old, mark) for old, mark in given if old.part == seen.part and mark.score != seen.score
     ]
-    if not fitting:
-        return None
-    _, best = min(fitting)  # the very same mistakes first, and then the first that is given
-    _, mark = given[best]
-    return mark
+    same = (mark for old, mark in fitting if old.mistakes == seen.mistakes)
+    some = (mark for old, mark in fitting if set(old.mistakes) <= set(seen.mistakes))
+    return next(chain(same, some), None)

@@ -1,5 +1,6 @@
 """One assignment's stored results, marks and settlements."""
 
+import math
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -25,10 +27,6 @@ from autograder.gradebook.rubrics import Rubric, first_rubric
 from autograder.gradebook.works import Works
 from autograder.results import Result
 
-_RESULTS = """
-SELECT stored.result FROM autograder_current AS current
-JOIN autograder_result AS stored ON stored.id = current.result WHERE assignment = ?
-"""
 _CURRENT = """
 SELECT current.student, body, flagged FROM autograder_current AS current
 JOIN autograder_event ON id = event WHERE current.assignment = ?
@@ -38,10 +36,10 @@ WHERE assignment = ?1 AND student = '' AND kind = 'rubric' GROUP BY part)"""
 _BY_PEOPLE = "kind IN ('mark', 'comment', 'undo')"
 
 
-@dataclass(frozen=True)
-class State:
-    """Digests of what a student's current result was made from."""
+class State(NamedTuple):
+    """A student's current result: its event, and digests of what it was made from."""
 
+    event: int
     work: str  # its name: see `Works`
     stamp: str  # the assignment's manifest and the seed
     inputs: str  # the files, the student's details and the settlement; empty until all is written
@@ -118,15 +116,16 @@ class Records:
 
     def states(self) -> dict[str, State]:
         """Return, by student, what their current result was made from."""
-        query = "SELECT student, work, stamp, inputs FROM autograder_current WHERE assignment = ?"
-        return {student: State(*rest) for student, *rest in self._rows(query, None)}
+        query = """SELECT student, event, work, stamp, inputs FROM autograder_current
+                   WHERE assignment = ?"""
+        return {student: State(*rest) for student, *rest in self._rows(query)}
 
     def results(self) -> list[Result]:
         """Return everyone's current result, with the manual marks and comments as they stand."""
         with self.transaction(write=False):
-            marks, rows = self.marks(), self._rows(f"{_RESULTS} ORDER BY student", None)
-        results = (msgspec.json.decode(text, type=Result) for (text,) in rows)
-        return [marks[result.student].applied_to(result) for result in results]
+            standings = (one for _, one in sorted(self.standings().items()))
+            stored = [(one.marks, self.stored_result(one.recorded.result)) for one in standings]
+        return [marks.applied_to(result) for marks, result in stored]
 
     def result_ids(self, student: str | None = None) -> dict[str, int]:
         """Return, by student, a number that changes whenever their automatic result does."""
@@ -135,8 +134,8 @@ class Records:
 
     def automatic_result(self, student: str) -> Result | None:
         """Return a student's current result without the manual marks, or None if they have none."""
-        rows = self._rows(_RESULTS, student)
-        return msgspec.json.decode(rows[0][0], type=Result) if rows else None
+        id = self.result_ids(student).get(student)
+        return None if id is None else self.stored_result(id)
 
     def stored_result(self, id: int) -> Result:
         """Return the automatic result with this id, whether or not it is still current."""
@@ -176,7 +175,7 @@ class Records:
     def numbers(self) -> dict[str, int]:
         """Return each part's number in the log, by the id under which it was last registered."""
         query = "SELECT id, number FROM autograder_part WHERE NOT dropped AND assignment = ?"
-        return dict(self._rows(query, None))
+        return dict(self._rows(query))
 
     def rubrics(self) -> dict[int, Rubric]:
         """Return the rubrics that have been used or changed, by the part's number."""
@@ -186,7 +185,7 @@ class Records:
     def rubrics_by_id(self) -> dict[str, Rubric]:
         """Return every part's rubric by its id, at the points for which the class is graded."""
         query = "SELECT number, points FROM autograder_part WHERE assignment = ?"
-        numbers, points, stored = self.numbers(), dict(self._rows(query, None)), self.rubrics()
+        numbers, points, stored = self.numbers(), dict(self._rows(query)), self.rubrics()
         rubrics = {}
         for id, part in self.assignment.parts.items():
             number, first = numbers.get(id, 0), first_rubric(part)
@@ -196,9 +195,12 @@ class Records:
             rubrics[id] = rubric.scaled_to(points.get(number, part.points))
         return rubrics
 
-    def settlements(self) -> dict[tuple[str, str], Settlement]:
-        """Return the last decision on each piece of work, by the student and the work's name."""
-        events = self.log.where("kind = 'decision'")
+    def settlements(self, before: float = math.inf) -> dict[tuple[str, str], Settlement]:
+        """Return the last decision on each piece of work, by the student and the work's name.
+
+        With `before`, return those that stood before the event with that id.
+        """
+        events = self.log.where("kind = 'decision' AND +id < ?", before)
         return {(e.student, e.body.work): e.body for e in events if isinstance(e.body, Settlement)}
 
     def settle(
@@ -217,12 +219,8 @@ class Records:
         last = next(iter(self.log.last_action(who)), None)
         if not (last and last.student == student and isinstance(last.body, Settlement)):
             return False
-        before = Settlement(last.body.work, None, None)
-        for event in self.log.where(
-            "student = ? AND kind = 'decision' AND id < ?", student, last.id
-        ):
-            if isinstance(event.body, Settlement) and event.body.work == before.work:
-                before = event.body
+        work = last.body.work
+        before = self.settlements(last.id).get((student, work), Settlement(work, None, None))
         self.settle(student, before, who, undoes=last.action)
         return True
 
@@ -278,7 +276,7 @@ class Records:
             by_student[event.student].append(event)
         return by_student
 
-    def _rows(self, query: str, student: str | None) -> list[tuple]:
+    def _rows(self, query: str, student: str | None = None) -> list[tuple]:
         if student is None:
             return self._sql(query, (self._name,)).fetchall()
         return self._sql(f"{query} AND current.student = ?", (self._name, student)).fetchall()

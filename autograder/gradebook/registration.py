@@ -83,32 +83,11 @@ def register(assignment: Assignment, with_tests: Mapping[str, Notebook] | None =
         marked = records.tables.read(None).items()
         if any(rows.has_marks and not records.result_ids(who) for who, rows in marked):
             records.back_up()  # marks given under stock nbgrader are not in the log yet
-    with open_records(assignment, write=True) as records, records.transaction():
-        sql = records.database.execute
-        standings = records.take_in()
-        enter_parts(records, numbered_parts(records))
-        course_id = assignment.course.setting("CourseDirectory", "course_id", "")
-        sql("INSERT OR IGNORE INTO course VALUES (?)", (course_id,))
-        row = new_id(), assignment.name, course_id
-        sql("INSERT OR IGNORE INTO assignment VALUES (?, ?, NULL, ?)", row)
-        (id,) = sql("SELECT id FROM assignment WHERE name = ?", (assignment.name,)).fetchone()
-        for name, notebook in with_tests.items():
-            kernel = json.dumps(notebook.json["metadata"].get("kernelspec", {}))
-            sql(
-                """INSERT INTO notebook VALUES (?1, ?2, ?3, ?4)
-                   ON CONFLICT (name, assignment_id) DO UPDATE SET kernelspec = ?4""",
-                (new_id(), name, id, kernel),
-            )
-        for name, row in sql(
-            "SELECT name, id FROM notebook WHERE assignment_id = ?", (id,)
-        ).fetchall():
-            _store_cells(records, row, with_tests[name].cells if name in with_tests else ())
-            if name not in with_tests:
-                sql("DELETE FROM submitted_notebook WHERE notebook_id = ?", (row,))
-                sql("DELETE FROM notebook WHERE id = ?", (row,))
-        query = "INSERT OR REPLACE INTO autograder_assignment VALUES (?, ?)"
-        sql(query, (assignment.name, digest(assignment.sources)))
-        records.publish(standings)
+        with records.transaction():
+            standings = records.take_in()
+            enter_parts(records, numbered_parts(records))
+            _store_notebooks(records, with_tests)
+            records.publish(standings)
 
 
 def full_sources(assignment: Assignment) -> Sources:
@@ -170,6 +149,30 @@ def _create_gradebook(course: Course) -> None:
     course.gradebook.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(staging, course.gradebook)
     keep_private(course)
+
+
+def _store_notebooks(records: Records, with_tests: Mapping[str, Notebook]) -> None:
+    """Make nbgrader's rows for the assignment match these notebooks, and delete those of others."""
+    sql, assignment = records.database.execute, records.assignment
+    course_id = assignment.course.setting("CourseDirectory", "course_id", "")
+    sql("INSERT OR IGNORE INTO course VALUES (?)", (course_id,))
+    row = new_id(), assignment.name, course_id
+    sql("INSERT OR IGNORE INTO assignment VALUES (?, ?, NULL, ?)", row)
+    (id,) = sql("SELECT id FROM assignment WHERE name = ?", (assignment.name,)).fetchone()
+    for name, notebook in with_tests.items():
+        kernel = json.dumps(notebook.json["metadata"].get("kernelspec", {}))
+        sql(
+            """INSERT INTO notebook VALUES (?1, ?2, ?3, ?4)
+               ON CONFLICT (name, assignment_id) DO UPDATE SET kernelspec = ?4""",
+            (new_id(), name, id, kernel),
+        )
+    for name, row in sql("SELECT name, id FROM notebook WHERE assignment_id = ?", (id,)).fetchall():
+        _store_cells(records, row, with_tests[name].cells if name in with_tests else ())
+        if name not in with_tests:
+            sql("DELETE FROM submitted_notebook WHERE notebook_id = ?", (row,))
+            sql("DELETE FROM notebook WHERE id = ?", (row,))
+    query = "INSERT OR REPLACE INTO autograder_assignment VALUES (?, ?)"
+    sql(query, (assignment.name, digest(assignment.sources)))
 
 
 def _store_cells(records: Records, notebook: str, cells: tuple[Cell, ...]) -> None:

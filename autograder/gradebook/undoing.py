@@ -20,7 +20,7 @@ from autograder.gradebook.log import Event
 from autograder.gradebook.numbering import NumberedPart, enter_parts, entered_parts
 from autograder.gradebook.private import private_folder
 from autograder.gradebook.recording import make_current, note_state
-from autograder.gradebook.records import Records
+from autograder.gradebook.records import Records, State
 
 _ASSIGNMENT = "assignment_id = (SELECT id FROM assignment WHERE name = ?1)"
 _NOTEBOOKS = f"notebook_id IN (SELECT id FROM notebook WHERE {_ASSIGNMENT})"
@@ -47,7 +47,7 @@ _ORPHANS = [
 class _Checkpoint:
     last_event: int
     class_list: ClassList
-    current: dict[str, tuple[int, str, str, str]]  # by student: the event, work, stamp and inputs
+    current: dict[str, State]  # by student
     times: dict[str, str | None]  # of handing in, for each student with rows in nbgrader's tables
     parts: list[NumberedPart]
     rows: dict[str, list[list[Any]]]
@@ -71,7 +71,7 @@ def set_checkpoint(records: Records, class_list: ClassList) -> None:
             for table, where in _KEPT_ROWS.items()
         }
         query = f"SELECT student_id, timestamp FROM submitted_assignment WHERE {_ASSIGNMENT}"
-        stood = _current(records), dict(sql(query, name)), entered_parts(records), rows
+        stood = records.states(), dict(sql(query, name)), entered_parts(records), rows
         before = msgspec.json.encode(_Checkpoint(records.log.last_id(), class_list, *stood))
         sql("INSERT INTO autograder_checkpoint VALUES (?, ?, 0)", (*name, before.decode()))
 
@@ -114,12 +114,11 @@ def undo_grade(records: Records, who: str) -> tuple[list[str], list[str]]:
     if not (row := sql(query, (name,)).fetchone()):
         raise CourseError(f"There is no run of 'grade {name}' to undo. Only the last one can be.")
     before = msgspec.json.decode(row[0], type=_Checkpoint)
-    now = _current(records)
+    old, now = before.current, records.states()
     decided = {
         e.student for e in records.log.where("kind = 'decision' AND id > ?", before.last_event)
     }
-    old = before.current
-    settled = sorted(s for s in decided & old.keys() & now.keys() if old[s][1] == now[s][1])
+    settled = sorted(s for s in decided & old.keys() & now.keys() if old[s].work == now[s].work)
     going_back = sorted(s for s in now if now[s] != old.get(s) and s not in settled)
 
     _put_back_the_attempts(course, name, before.class_list)
@@ -139,10 +138,11 @@ def undo_grade(records: Records, who: str) -> tuple[list[str], list[str]]:
                 query = "DELETE FROM autograder_current WHERE assignment = ? AND student = ?"
                 sql(query, (name, student))
             else:
-                (event,) = records.log.where("id = ?", old[student][0])
+                then = old[student]
+                (event,) = records.log.where("id = ?", then.event)
                 again = Event(student, 0, event.body, who, "The last grading was undone.")
                 make_current(records, again, standings[student])
-                note_state(records, student, *old[student][1:])
+                note_state(records, student, then.work, then.stamp, then.inputs)
         _restore_rows(records, before, going_back)
         records.publish(standings)
         sql("DELETE FROM autograder_checkpoint WHERE assignment = ?", (name,))
@@ -187,13 +187,6 @@ def _restore_rows(records: Records, before: _Checkpoint, students: list[str]) ->
             sql(f"DELETE FROM submitted_assignment {theirs}", (name, student))
     for orphans in _ORPHANS:
         sql(f"DELETE FROM {orphans}")
-
-
-def _current(records: Records) -> dict[str, tuple[int, str, str, str]]:
-    query = (
-        "SELECT student, event, work, stamp, inputs FROM autograder_current WHERE assignment = ?"
-    )
-    return {row[0]: row[1:] for row in records.database.execute(query, (records.assignment.name,))}
 
 
 def _old_copies(records: Records) -> Path:

@@ -4,11 +4,10 @@ An upgrade is one transaction, after a backup. If it is killed, the gradebook is
 """
 
 import sqlite3
-from contextlib import closing
 
 from autograder.course import Course
 from autograder.gradebook.backups import back_up
-from autograder.gradebook.database import FORMAT, WAIT_SECONDS, create_tables, format_of, has_table
+from autograder.gradebook.database import FORMAT, as_it_is, create_tables, format_of, has_table
 from autograder.gradebook.migrations import to_2
 
 _STEPS = {2: to_2.migrate}  # by the format that each leads to
@@ -27,7 +26,7 @@ def upgrade(course: Course, database: sqlite3.Connection) -> None:
         )
         if version < FORMAT and has_marks:
             # SQLite copies through no connection that is writing, but others can still read.
-            with closing(sqlite3.connect(course.gradebook, WAIT_SECONDS)) as reader:
+            with as_it_is(course) as reader:
                 back_up(course, reader, "upgrading")
         if version == 0:
             create_tables(database)
