@@ -4,6 +4,7 @@ import random
 from itertools import pairwise
 
 import pytest
+from bs4 import BeautifulSoup
 from nbgrader.api import Gradebook
 
 from autograder.desk.commands import EditRubric, Go, ItemEdit, Score, SetComment, Settle, Undo
@@ -86,7 +87,7 @@ def test_everything_can_be_undone_but_what_another_has_changed(sample, session):
     for score in None, 1, 1.5, 1:
         assert sample.marks().get("007") == score
         assert marker.send(Undo()) == "Undone."
-    assert sample.marks() == {} and "nothing to undo" in marker.send(Undo())
+    assert sample.marks() == {} and marker.send(Undo()) == "You have nothing to undo."
     marker.press("f")
     Marker(session, "ta2").open("very long").press("2")
     assert "cannot be undone" in marker.send(Undo())
@@ -123,6 +124,16 @@ def test_code_tasks_and_old_answers_are_shown_with_their_outputs(sample, session
     assert "Is 0 a sum? Yes, of nothing." in marker.open("not found").text("#answer")
     marker.press("w")
     assert "def mean" in marker.text("#notebook")
+
+
+def test_an_empty_task_is_left_blank_for_the_marker_and_the_student(sample, session):
+    sample.hand_in("sample-e", task=())
+    sample.regrade()
+    marker = Marker(session).open("(left blank)", "task")
+    assert "Left blank." in marker.text("#answer")
+    assert (
+        "Left blank." in BeautifulSoup(sample.page("sample-e"), "html.parser").find(id="task").text
+    )
 
 
 def test_the_same_named_mistake_gets_credit_together(sample, session):

@@ -112,8 +112,12 @@ def test_buttons_keep_their_places_and_the_mouse_is_enough(sample, tab):
                 places.add(str([page.locator(one).bounding_box() for one in controls]))
         assert len(places) == 1 and sample.results == before
 
+        page.set_viewport_size({"width": 1280, "height": 800})
+        marker.open("I drew it", "Drawing")
+        expect(page.locator("#next")).to_be_in_viewport(ratio=1)
+
         page.set_viewport_size({"width": 1280, "height": 300})
-        marker.open("very long")
+        marker.open("very long", "Order")
         page.evaluate("panel.scrollTop = 60")
         marker.press("2")
         assert page.evaluate("panel.scrollTop") == 60
@@ -133,6 +137,11 @@ def test_work_that_needs_review_is_read_and_then_decided(sample, tab, browser):
         with page.expect_download() as download:
             page.click("#opened a")
         assert download.value.path().read_bytes().startswith(b"%PDF")
+        page.fill("#score", "8")
+        page.fill("#comment", "Hand in the notebook.")
+        marker.press("Enter")
+        assert sample.scores["sample-pdf"] == 8
+        assert sample.results["sample-pdf"].comment == "Hand in the notebook."
         page.fill("#score", "9")
         marker.click("#next")
         assert sample.scores["sample-pdf"] == 9
