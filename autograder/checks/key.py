@@ -176,11 +176,8 @@ class ExerciseKey:
                 self._suspect(group, under, over)
                 for count in (1, 2, 3)
                 for under, over in styles
-                for group in itertools.combinations(mistakes, count)
-                if (count > 1 or under or over)
-                and (under is None or (under is not over and group[0].wraps))
-                and all(mistake.wraps for mistake in group[1:])
-                and len({mistake.id for mistake in group}) == count
+                if (count > 1 or under or over) and (under is None or under is not over)
+                for group in _groups(mistakes, count, must_wrap=under is not None)
             )
             return itertools.islice(suspects, _MOST_COMBINATIONS)
 
@@ -304,6 +301,23 @@ class ExerciseKey:
                     self._references[earlier.name] = right
                 if not outcome.crash and not is_opaque(outcome.value):
                     yield outcome
+
+
+def _groups(
+    mistakes: Sequence[Mistake], count: int, *, must_wrap: bool
+) -> Iterator[tuple[Mistake, ...]]:
+    """Yield, in the given order, each group of `count` different mistakes that can be made at once.
+
+    A mistake that does not wrap the answer replaces it, so only a group's first may be of that
+    kind. With `must_wrap`, none may.
+    """
+    for position, first in enumerate(mistakes):
+        if must_wrap and not first.wraps:
+            continue
+        later = [one for one in mistakes[position + 1 :] if one.wraps and one.id != first.id]
+        for others in itertools.combinations(later, count - 1):
+            if len({one.id for one in others}) == len(others):
+                yield first, *others
 
 
 def _foundations(spec: Exercise) -> Iterator[Exercise]:

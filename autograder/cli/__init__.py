@@ -10,6 +10,7 @@ import typer
 from autograder.cli import course, desk, exam, grading, lms, similar
 from autograder.cli.options import say, warn
 from autograder.errors import CourseError
+from autograder.garbage import collect_seldom
 
 app = typer.Typer(
     help="Release, grade and publish the classification course.",
@@ -54,6 +55,7 @@ def main() -> None:
         os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name in any script, on any terminal
         sys.stdout.reconfigure(errors="backslashreplace")
+    collect_seldom()
     try:
         app()
     except (CourseError, OSError) as error:

@@ -16,6 +16,7 @@ from autograder.assignment.loading import load_assignment
 from autograder.assignment.model import Assignment
 from autograder.course import Course
 from autograder.errors import CourseError
+from autograder.garbage import collect_seldom
 from autograder.marking.allowance import jobs_that_fit
 from autograder.marking.grader import Graded, Grader, Job, grader_failed
 from autograder.sandbox.box import Options
@@ -88,6 +89,7 @@ def _until_broken(
 
 
 def _start_worker() -> None:
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the main process's to handle
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

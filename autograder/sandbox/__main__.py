@@ -10,10 +10,12 @@ import sys
 
 import msgspec
 
+from autograder.garbage import collect_seldom
 from autograder.sandbox.setup import READY, Setup
 
 
 def main() -> None:
+    collect_seldom()
     setup = msgspec.json.decode(sys.argv[1], type=Setup)
     if len(sys.argv) > 2:
         _fork_for_each_run(socket.socket(fileno=int(sys.argv[2])), setup)

@@ -40,7 +40,7 @@ class Confinement:
         private = [Path(path).resolve() for path in setup.private]
         named = map(Path, (*setup.provided, *setup.readable, *_SYSTEM_FACTS))
         self.visible = visible_paths(private) | set(named)
-        roots = {path.resolve() for path in self.visible}
+        roots = set() if machine else {path.resolve() for path in self.visible}  # for Landlock
         self._readable = [rule for root in roots for rule in _around(root, private)]
 
     def apply(self, start: Start) -> dict[str, str]:

@@ -15,6 +15,7 @@ import msgspec
 import numpy as np
 import numpy.random  # NumPy loads it on first use, which each fork would pay for
 
+from autograder.garbage import collect_as_usual
 from autograder.sandbox.messages import (
     CellOrder,
     CellReply,
@@ -40,6 +41,7 @@ def serve(orders: IO[bytes], replies: IO[bytes]) -> None:
     _import_from_working_folder()
     _restore_retired_names()
     fix_entropy()
+    collect_as_usual()
     send(replies, READY)
     with contextlib.suppress(EOFError):
         while True:

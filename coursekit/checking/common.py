@@ -182,7 +182,7 @@ def _is_fraction(leaf: Any) -> bool:
 
 def _round_as_numpy(number: float, ndigits: int) -> float:
     """Round as NumPy does. A whole number is kept as it is, since NumPy overflows on a huge one."""
-    return float(np.round(number, ndigits)) if number % 1 else number
+    return float(np.float64(number).round(ndigits)) if number % 1 else number
 
 
 def _each_number(change: Callable[[Any], Any], value: Any) -> Any:

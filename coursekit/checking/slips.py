@@ -75,7 +75,10 @@ class CrashSite:
 
         Python drops the lines below a `raise`, so only the source shows them.
         """
-        function = ast.parse(textwrap.dedent(inspect.getsource(self._frame.f_code))).body[0]
+        code = self._frame.f_code
+        # `inspect.getsource` would first search every loaded module for the function's own.
+        from_its_start = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :]
+        function = ast.parse(textwrap.dedent("".join(inspect.getblock(from_its_start)))).body[0]
         if not isinstance(function, ast.FunctionDef) or not self._lines.strip().startswith("raise"):
             return ""
         if len(function.body) - bool(ast.get_docstring(function)) < 2:

@@ -6,18 +6,18 @@ import tracemalloc
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from fnmatch import fnmatchcase
-from functools import cache, partial
+from functools import partial
 from itertools import accumulate
 from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
 
+from coursekit.checking.bans import bans_from
 from coursekit.checking.inputs import is_tensor
 from coursekit.checking.places import is_students, loop_start, name_of, place_of
 from coursekit.checking.rules import BANNED_SHORTCUT, HUGE_TEMPORARY, PYTHON_LOOP, Rules
-from coursekit.checking.threads import following, is_go_between, is_students_call
+from coursekit.checking.threads import following, is_students_call
 
 _LOOP_ITERATIONS = 5  # fewer may be a walk over a shape, which is no loop over the data
 _REPEATS = 30  # of one call: `map` and recursion are loops too
@@ -26,20 +26,6 @@ _REPEATS_FOR_EACH_ROW = 10  # where a loop is allowed
 
 class Enough(BaseException):
     """Raised to end a probe as soon as it has broken a rule."""
-
-
-@cache
-def _is_banned(module: str, function: str, patterns: tuple[str, ...]) -> bool:
-    return any(fnmatchcase(f"{module}.{function}", pattern) for pattern in patterns)
-
-
-@cache
-def _harmless_code(patterns: tuple[str, ...]) -> dict[int, CodeType]:
-    """Return the shared record of library code that has been seen not to match these bans.
-
-    It is by id, because hashing code is slow.
-    """
-    return {}
 
 
 def watching_threads() -> AbstractContextManager[None]:
@@ -55,6 +41,7 @@ class Watcher:
     def __init__(self, rules: Rules, inputs: list[Any], probe: bool) -> None:
         self.breaches: dict[str, str] = {}
         self._rules = rules
+        self._bans = bans_from(rules.banned)
         self._probe = probe
         self._counts_loops = probe and rules.max_loops is not None
         self._measures = probe and rules.max_temporary is not None
@@ -88,7 +75,7 @@ class Watcher:
             if self._rules.banned:
                 hooks.enter_context(self._ufuncs_replaced(scopes))
                 hooks.callback(sys.setprofile, sys.getprofile())
-                sys.setprofile(self._profiler())
+                sys.setprofile(self._on_event)
             result = call()
         if self._measures:
             self._weigh(result)
@@ -104,7 +91,7 @@ class Watcher:
 
         def on_call(frame: FrameType, event: str, called: Any) -> None:
             if (watcher := cls._running) and watcher._rules.banned:
-                watcher._on_call(frame, event, called)
+                watcher._on_event(frame, event, called)
 
         def on_new_frame(frame: FrameType, event: str, _: Any) -> Any:
             if (watcher := cls._running) and watcher._counts_loops and not watcher.breaches:
@@ -129,36 +116,28 @@ class Watcher:
         if self._probe and threading.get_ident() == self._thread:  # a pool would wait for ever
             raise Enough
 
-    def _profiler(self) -> Callable[[FrameType, str, Any], None]:
-        """Return a profile hook that calls `_on_call`, but skips library code known to be allowed.
+    def _on_event(self, frame: FrameType, event: str, called: Any) -> None:
+        """Note a banned call that the student has asked for. This is the profile hook.
 
-        Nearly all events are in such code.
+        Reading `f_code` runs the sandbox's audit hook, which is slow. So the module is looked at
+        first, and for most calls that settles it.
         """
-        harmless = _harmless_code(self._rules.banned)
-
-        def on_event(frame: FrameType, event: str, called: Any) -> None:
-            # Reading `f_code` calls the sandbox's audit hook, so the cheaper test comes first.
-            if event not in ("call", "c_call") or id(frame.f_code) in harmless:
-                return
-            self._on_call(frame, event, called)
-            if event == "call" and not _owned(frame) and not is_go_between(frame):
-                module = frame.f_globals.get("__name__", "")
-                if not _is_banned(module, frame.f_code.co_name, self._rules.banned):
-                    harmless[id(frame.f_code)] = frame.f_code
-
-        return on_event
-
-    def _on_call(self, frame: FrameType, event: str, called: Any) -> None:
         if event == "call":
-            module, name = frame.f_globals.get("__name__", ""), frame.f_code.co_name
-            if _is_banned(module, name, self._rules.banned) and is_students_call(frame.f_back):
+            names = self._bans[frame.f_globals.get("__name__", "")]
+            is_banned = names is not None and names[frame.f_code.co_name]
+            if is_banned and is_students_call(frame.f_back):
                 self._shortcut(*_as_written(frame))
         elif event == "c_call":
-            module, name = called.__module__ or type(called.__self__).__module__, called.__name__
-            # A go-between that has the name in its own code, such as `max`, calls it for itself.
-            asked = _owned(frame) or name not in frame.f_code.co_names
-            if asked and _is_banned(module, name, self._rules.banned) and is_students_call(frame):
-                self._shortcut(module, name)
+            module = called.__module__ or type(called.__self__).__module__
+            names = self._bans[module]
+            if names is not None and names[called.__name__]:
+                self._on_banned_builtin(frame, module, called.__name__)
+
+    def _on_banned_builtin(self, caller: FrameType, module: str, name: str) -> None:
+        # A go-between that has the name in its own code, such as `max`, calls it for itself.
+        is_asked_for = _owned(caller) or name not in caller.f_code.co_names
+        if is_asked_for and is_students_call(caller):
+            self._shortcut(module, name)
 
     def _shortcut(self, module: str, function: str) -> None:
         public = module.split("._")[0]
@@ -188,15 +167,15 @@ class Watcher:
     @classmethod
     def _call_ufunc(cls, module: str, ufunc: np.ufunc, /, *args: Any, **kwargs: Any) -> Any:
         watcher, name = cls._running, ufunc.__name__
-        is_banned = watcher and _is_banned(module, name, watcher._rules.banned)
+        is_banned = watcher and watcher._bans.cover(module, name)
         if watcher and is_banned and is_students_call(sys._getframe(1)):
             watcher._shortcut(module, name)
         return ufunc(*args, **kwargs)
 
     def _on_torch_call(self, function: Callable[..., Any], result_bytes: int) -> None:
-        # Unlike `_on_call`, this also sees what is called through `map` or `partial`.
+        # Unlike the profile hook, this also sees what is called through `map` or `partial`.
         name = getattr(function, "__name__", "").removesuffix(".default")
-        if _is_banned("torch", name, self._rules.banned):
+        if self._bans.cover("torch", name):
             self._shortcut("torch", name)
         self._largest = max(self._largest, result_bytes)
         if self._counts_loops and name != "__get__":
