@@ -50,6 +50,7 @@ def measure(course: Course, *arguments: str) -> Cost:
     """Run Python with these arguments in the course's folder, and return what that cost."""
     environment = environment_without_data(course) | {
         "PATH": os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()]),
+        "PYTHONDONTWRITEBYTECODE": "",  # an installed package has its bytecode
     }
     start, busy_at_start, peak = time.perf_counter(), busy_seconds(), 0
     with tempfile.TemporaryFile() as log:
@@ -129,12 +130,17 @@ def waits(course: Course) -> None:
     late = save(course.root / "late", {"late.ipynb": Samples(course, "knn").completed()})
     commands = {
         "importing torch": ("-c", "import torch"),
+        "importing nbgrader": ("-c", "import nbgrader.converters"),
         "release": ("-m", "autograder", "release", "knn"),
         "check": ("-m", "autograder", "check", "late/late.ipynb"),
         "grade one late student": ("-m", "autograder", "grade", "knn", str(late)),
     }
     for label, arguments in commands.items():
         print(f"  {label}: {measure(course, *arguments).seconds:.1f} s", flush=True)
+    with (course.solutions("knn") / "grading" / "inputs.py").open("a") as checks:
+        checks.write("\nEDITED = True\n")
+    seconds = measure(course, *commands["release"]).seconds
+    print(f"  release, after a change to the checks: {seconds:.1f} s", flush=True)
 
 
 def main(

@@ -16,7 +16,7 @@ IMPORTS = {
     "pandas": "import pandas",
     "scipy": "import scipy.spatial, scipy.stats",
     "sklearn": "import sklearn.linear_model, sklearn.model_selection, sklearn.neighbors",
-    "torch": "import torch",
+    "torch": "import torch, coursekit.checking.torch_modes",
     "torch.optim": "import torch._dynamo",  # the first optimiser imports it, for two seconds
 }
 _PACKAGES = "|".join(IMPORTS.keys() - {SHELL, "torch.optim"})

@@ -168,6 +168,8 @@ def show(value: Any, digits: int = 6) -> str:
 def readable(text: str, limit: int) -> str:
     """Cut a text to `limit`, and put escapes in place of what a terminal would act on."""
     cut = text[:limit] + ("…" if len(text) > limit else "")
+    if cut.isprintable():
+        return cut
     return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in cut)
 
 
