@@ -216,7 +216,9 @@ class Watcher:
         try:
             yield
             kept, peak = tracemalloc.get_traced_memory()
-            self._largest = max(self._largest, peak - kept)
+            # Counting loops holds the answer's frames, so an array with a name is among the kept.
+            blocks = (trace.size for trace in tracemalloc.take_snapshot().traces)
+            self._largest = max(self._largest, peak - kept, max(blocks, default=0))
         finally:
             tracemalloc.stop()
 

@@ -114,6 +114,27 @@ def test_a_breach_is_seen_however_it_is_written(marked, loops, body, share, rule
     assert marked(loops, body) == (share, [rule])
 
 
+@pytest.mark.parametrize(
+    ("steps", "share", "rules"),
+    [
+        (
+            "gaps = a[:, None] - b\nnp.square(gaps, out=gaps)\nd = gaps.sum(2)",
+            0.5,
+            ["huge-temporary"],
+        ),
+        (
+            "gram = a @ a.T\nd = gram.diagonal()[:, None] - 2 * a @ b.T + (b * b).sum(1)",
+            0.5,
+            ["huge-temporary"],
+        ),
+        (f"{EXPANDED}\n" + "".join(f"step_{n} = d + 0\n" for n in range(8)), 1, []),
+    ],
+)
+def test_a_numpy_temporary_with_a_name_is_weighed_on_its_own(marked, steps, share, rules):
+    body = f"import numpy as np\na, b = a.numpy(), b.numpy()\n{steps}\nd = torch.from_numpy(d)"
+    assert marked("no_loops", body) == (share, rules)
+
+
 def test_a_patched_torch_earns_nothing(tmp_path):
     # Results are read with `tolist`. In the grader's own process, these would match anything.
     patch = """
