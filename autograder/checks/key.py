@@ -143,10 +143,7 @@ class ExerciseKey:
             spec.rules,
             tuple(check.description for check in spec.checks),
             tuple(cases),
-            tuple(
-                self._request(self._input(generate, self._rng(_PROBE, index, 0)), probe=True)
-                for index, generate in enumerate(spec.probes)
-            ),
+            tuple(self._probes()),
             findings,
         )
 
@@ -255,6 +252,12 @@ class ExerciseKey:
         return np.random.default_rng(
             [stream, zlib.crc32(self.spec.name.encode()), index, draw, seed]
         )
+
+    def _probes(self) -> Iterator[Request]:
+        """Yield the exercise's probes, and then its long ones."""
+        for index, generate in enumerate([*self.spec.probes, *self.spec.long_probes]):
+            request = self._request(self._input(generate, self._rng(_PROBE, index, 0)), probe=True)
+            yield replace(request, long=index >= len(self.spec.probes))
 
     def _request(self, call: Call, probe: bool = False) -> Request:
         code = call.code or self.spec.call_with(call.inputs)

@@ -89,6 +89,7 @@ class Exercise:
     checks: list[Check] = field(default_factory=list, init=False)
     examples: list[Call] = field(default_factory=list, init=False)
     probes: list[Probe] = field(default_factory=list, init=False)
+    long_probes: list[Probe] = field(default_factory=list, init=False)
     alternatives: list[Answer] = field(default_factory=list, init=False)
     mistakes: list[Mistake] = field(default_factory=list, init=False)
     symptoms: list[Symptom] = field(default_factory=list, init=False)
@@ -129,6 +130,16 @@ class Exercise:
     def probe(self, generate: Probe) -> Probe:
         """Add a large input on which loops and memory are watched. Its result is not compared."""
         self.probes.append(generate)
+        return generate
+
+    def long_probe(self, generate: Probe) -> Probe:
+        """Add an input that is very long on one axis and tiny on the others.
+
+        It shows a loop over blocks of up to a fifth of that length. Nothing else is judged on it.
+        """
+        if self.rules.max_loops != 0:
+            raise ValueError(f"A long probe needs Rules(max_loops=0), which {self.name} lacks.")
+        self.long_probes.append(generate)
         return generate
 
     def also_accept(self, answer: AnswerT) -> AnswerT:

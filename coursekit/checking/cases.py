@@ -18,6 +18,7 @@ class Request:
     code: str
     inputs: dict[str, Any]
     probe: bool = False
+    long: bool = False  # a probe on which only loops are judged
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import CodeType
 from typing import Any
 
@@ -17,6 +17,7 @@ from coursekit.checking.cases import Crash, Outcome, Request
 from coursekit.checking.chance import seed_everything
 from coursekit.checking.crashes import CALLER, crash_of
 from coursekit.checking.inputs import decode, snapshot
+from coursekit.checking.long_probes import loop_breaches
 from coursekit.checking.rules import CHANGES_ARGUMENTS, HUGE_TEMPORARY, Rules
 from coursekit.checking.values import dtype_of, plain, readable
 from coursekit.checking.watching import Enough, Watcher
@@ -58,13 +59,14 @@ def run(namespace: dict[str, Any], request: Request, rules: Rules) -> Outcome:
 
     An answer that asks for a GPU is run again on the CPU.
     """
+    attempt = _attempt_long if request.long else partial(_attempt, rules=rules)
     with silence() as printed:
-        outcome = _attempt(namespace, request, rules, nullcontext())
+        outcome = attempt(namespace, request, device=nullcontext())
     if outcome.crash and needs_gpu(outcome.crash):
         from coursekit.checking.torch_modes import OnTheCpu
 
         with silence() as printed:
-            outcome = _attempt(namespace, request, rules, OnTheCpu())
+            outcome = attempt(namespace, request, device=OnTheCpu())
     return replace(outcome, printed=text) if (text := printed.text()) else outcome
 
 
@@ -114,6 +116,23 @@ def _attempt(namespace: dict[str, Any], request: Request, rules: Rules, device: 
         if request.probe and rules.max_temporary and "MemoryError" in crash.types:
             watcher.breaches[HUGE_TEMPORARY] = "On a larger input it runs out of memory."
     return Outcome(value, dtype, crash, watcher.breaches)
+
+
+def _attempt_long(namespace: dict[str, Any], request: Request, device: Any) -> Outcome:
+    """Run a long probe, and return an outcome that holds only a loop or a crash."""
+    statements, last_line = _compile(request.code)
+
+    def call(inputs: dict[str, Any]) -> None:  # the result is dropped, so it counts as a temporary
+        scope = namespace | inputs
+        exec(statements, scope)
+        eval(last_line, scope)
+
+    seed_everything()
+    try:
+        with device, np.errstate():
+            return Outcome(breaches=loop_breaches(call, request.inputs))
+    except (Exception, SystemExit) as error:
+        return Outcome(crash=crash_of(error))
 
 
 @lru_cache(maxsize=512)

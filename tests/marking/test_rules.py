@@ -7,6 +7,7 @@ import threading
 import numpy as np
 import pytest
 import scipy.special
+import torch
 
 from autograder.assignment.loading import load_assignment
 from autograder.checks.key import AnswerKey
@@ -14,6 +15,7 @@ from autograder.marking.exercise import in_this_process, mark
 from autograder.sandbox.box import Options, Sandbox
 from autograder.sandbox.messages import Code, Definitions, Order
 from coursekit.checking.cases import Request
+from coursekit.checking.inputs import encode
 from coursekit.checking.rules import Rules
 from coursekit.checking.running import run
 from tests.assignments.notebooks import COURSE, grading
@@ -133,6 +135,64 @@ def test_a_breach_is_seen_however_it_is_written(marked, loops, body, share, rule
 def test_a_numpy_temporary_with_a_name_is_weighed_on_its_own(marked, steps, share, rules):
     body = f"import numpy as np\na, b = a.numpy(), b.numpy()\n{steps}\nd = torch.from_numpy(d)"
     assert marked("no_loops", body) == (share, rules)
+
+
+BLOCKS = {
+    "training rows": "d = torch.cat([f(part, b) for part in a.split(SIZE)])",
+    "test rows": "for s in range(0, len(b), SIZE):\n    d[:, s:s + SIZE] = f(a, b[s:s + SIZE])",
+    "pixels": (
+        "s = 0\nwhile s < a.shape[1]:\n"
+        "    d += f(a[:, s:s + SIZE], b[:, s:s + SIZE])\n    s += SIZE"
+    ),
+    "map": "d = torch.cat([*map(lambda part: f(a, part), b.split(SIZE))], 1)",
+    "vmap in chunks": "d = torch.vmap(lambda row: f(row[None], b)[0], chunk_size=SIZE)(a)",
+    "recursion": (
+        "g = lambda a: f(a, b) if len(a) <= SIZE else torch.cat([f(a[:SIZE], b), g(a[SIZE:])])\n"
+        "d = g(a)"
+    ),
+}
+
+
+@pytest.mark.parametrize("size", [200, 1024, 5000])
+@pytest.mark.parametrize("way", BLOCKS)
+def test_a_loop_over_blocks_is_a_loop(marked, way, size):
+    start = f"SIZE = {size}\nf = lambda a, b: {EXPANDED.removeprefix('d = ')}"
+    assert marked("no_loops", f"{start}\n{BLOCKS[way]}") == (0, ["python-loop"])
+
+
+def test_blocks_of_differences_are_a_loop_too(marked):
+    body = "d = torch.cat([((a[:, None] - part) ** 2).sum(2) for part in b.split(500)], 1)"
+    assert marked("no_loops", body) == (0, ["python-loop", "huge-temporary"])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "d = torch.vmap(lambda row: row @ row - 2 * b @ row + (b * b).sum(1))(a)",
+        f"{EXPANDED}\nprint(a, b, d)",
+        "s = lambda t: t + 0\n"  # a helper that runs often, but not more often on more rows
+        "d = s(s(a * a).sum(1))[:, None] - 2 * s(a @ b.T) + s(s(b * b).sum(1))",
+        # Beside an input with one pixel, these temporaries are large.
+        "a, b = a.double().numpy(), b.double().numpy()\naa, bb, ab = a * a, b * b, a @ b.T\n"
+        "d = torch.tensor(aa.sum(1)[:, None] + bb.sum(1) - 2 * ab).to(x.dtype)",
+    ],
+)
+def test_a_long_probe_costs_a_right_answer_nothing(marked, body):
+    assert marked("no_loops", body) == (1, [])
+
+
+@pytest.mark.parametrize(
+    "square", ["x @ x.T", "x.numpy() @ x.numpy().T", "x == x.T", "in_a_pool(torch.mm, x, x.T)"]
+)
+@pytest.mark.parametrize("then", ["", "; 1 / 0"])
+def test_an_answer_that_squares_an_axis_is_not_tried_at_full_length(square, then):
+    lengths = []
+    namespace = {"note": lengths.append}
+    exec(compile(IMPORTS, "<cell 1>", "exec"), namespace)
+    inputs = {"x": encode(torch.ones(2000, 1), abridge=True)}
+    request = Request(f"note(len(x)); d = {square}{then}; d", inputs, probe=True, long=True)
+    assert run(namespace, request, Rules(max_loops=0)).breaches == {}
+    assert lengths == [1024]
 
 
 def test_a_patched_torch_earns_nothing(tmp_path):

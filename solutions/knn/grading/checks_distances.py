@@ -141,7 +141,7 @@ def many_images(rng: Generator) -> Call:
     return Call(**_sets(rng, (40, 44), (6, 6, 6)))
 
 
-# So many rows that a loop over blocks of them shows too.
+# So many rows that a product of one set with itself shows as a huge temporary.
 @no_loops.probe
 def mostly_training(rng: Generator) -> Call:
     return Call(**_sets(rng, (1300, 12), (3, 2, 4)))
@@ -150,3 +150,22 @@ def mostly_training(rng: Generator) -> Call:
 @no_loops.probe
 def mostly_test(rng: Generator) -> Call:
     return Call(**_sets(rng, (12, 700), (3, 2, 4)))
+
+
+# A loop over blocks of up to 5,000 takes six turns here, whichever axis it cuts.
+LONG = 26_000
+
+
+@no_loops.long_probe
+def long_training_set(rng: Generator) -> Call:
+    return Call(**_sets(rng, (LONG, 1), (1, 1, 1)))
+
+
+@no_loops.long_probe
+def long_test_set(rng: Generator) -> Call:
+    return Call(**_sets(rng, (1, LONG), (1, 1, 1)))
+
+
+@no_loops.long_probe
+def long_samples(rng: Generator) -> Call:
+    return Call(**_sets(rng, (1, 1), (LONG, 1, 1)))
