@@ -118,6 +118,20 @@ def test_a_fault_in_the_sources_is_named(course, lesson, file, old, new, message
         build_site(course)
 
 
+@pytest.mark.parametrize(
+    ("file", "message"),
+    [
+        ("book/_toc.yml", "This course has no book"),
+        ("_config.yml", "The book's settings.*are missing"),
+        ("book/lesson.md", r"lesson\.md cannot be read: No such file"),
+    ],
+)
+def test_a_missing_file_is_told_in_plain_words(course, lesson, file, message):
+    (course.root / file).unlink()
+    with pytest.raises(CourseError, match=message):
+        build_site(course)
+
+
 def test_an_unknown_chapter_is_refused(course, lesson):
     with pytest.raises(CourseError, match=r"no chapter 'intro'\. The book has: lesson"):
         store_results(course, ["intro"], print)

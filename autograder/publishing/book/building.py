@@ -44,11 +44,16 @@ def build_site(course: Course, *, with_solutions: bool = False) -> Path:
     book, site = course.root / "book", course.root / "_build" / "html"
     for chapter in read_chapters(book):
         join(chapter, load_results(chapter))  # fails sooner and more clearly here than in Sphinx
-    whole_course_address(course)  # and so do these two, on a mistyped setting
+    if not (config := course.root / "_config.yml").exists():
+        raise CourseError(
+            f"The book's settings, {config}, are missing. "
+            "Copy them from a course that 'autograder init DIR' has made."
+        )
+    whole_course_address(course)  # these two also fail sooner, on a mistyped setting
     colab_address(course, "")
     site.parent.mkdir(exist_ok=True)
     with TemporaryDirectory(dir=site.parent) as scratch:
-        options = ["--config", str(course.root / "_config.yml"), "--path-output", scratch]
+        options = ["--config", str(config), "--path-output", scratch]
         if with_solutions:
             options += ["--toc", str(_toc_with_solutions(book, Path(scratch)))]
         _jupyter_book("build", str(book), "-W", "--keep-going", "-n", "-q", *options)

@@ -46,12 +46,19 @@ def read_page(book: Path, name: str) -> Page:
         if not text.strip():
             raise CourseError(f"{path} is empty. Give it a title.")
         return Page(book, name, read_myst_markdown_notebook(text, add_source_map=True))
-    except (OSError, UnicodeError, MystMetadataParsingError) as error:
+    except OSError as error:
+        raise CourseError(f"{path} cannot be read: {error.strerror}.") from None
+    except (UnicodeError, MystMetadataParsingError) as error:
         raise CourseError(f"{path} cannot be read: {error}") from None
 
 
 def page_names(book: Path) -> list[str]:
     toc = book / "_toc.yml"
+    if not toc.exists():
+        raise CourseError(
+            f"This course has no book: {toc} is missing. To start from ours, make a course with "
+            "'autograder init DIR', and copy its book folder and _config.yml."
+        )
     try:
         return list(parse_toc_yaml(toc))
     except (OSError, MalformedError, YAMLError) as error:
