@@ -1,4 +1,4 @@
-"""Small pieces of the sentences that intake writes."""
+"""Small pieces of the sentences that the commands write."""
 
 from collections.abc import Iterable
 
@@ -9,6 +9,11 @@ def listed(items: Iterable[object], at_most: int = 8) -> str:
     if len(words) > at_most:
         words[at_most:] = [f"{len(words) - at_most} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def with_number(number: int, singular: str, plural: str = "") -> str:
+    """Return '1 seed' or '2 seeds'. Give the `plural` if it is not made by adding an s."""
+    return f"{number} {singular if number == 1 else plural or f'{singular}s'}"
 
 
 def quoted(names: Iterable[str], at_most: int = 8) -> str:

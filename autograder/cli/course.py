@@ -17,7 +17,7 @@ from autograder.cli.options import (
 )
 from autograder.course import Course
 from autograder.errors import CourseError
-from autograder.wording import listed
+from autograder.wording import listed, with_number
 
 _BOOK_PORT = 8642  # always the same, since a browser keeps a reader's work by the site's address
 
@@ -117,7 +117,7 @@ def audit(
     """Prove the checks: right answers pass, wrong ones fail and are named."""
     from autograder.audit import assignment as auditing
 
-    opened = Course.open(course)
+    opened = open_course(course)
     if exercise and not assignment:
         raise CourseError("--exercise needs the assignment's name.")
     problems = 0
@@ -127,7 +127,7 @@ def audit(
         for one in auditing.audit(opened, name, seeds, exercise or (), reads_every_mutant=causes):
             done.append(one)
             verdict = "FAILED" if one.problems else "clean"
-            tried = f"{one.mistakes} mistakes, {one.mutants} mutants, {one.slips} slips"
+            tried = _counts(mistake=one.mistakes, mutant=one.mutants, slip=one.slips)
             say(f"{verdict:6}  {one.name}: {tried}")
             for label, reason in one.harmless.items():
                 say(f"          harmless: {label}: {reason}")
@@ -139,13 +139,23 @@ def audit(
         if not done:
             continue
         found = sum(len(one.problems) for one in done)
+        tried = _counts(
+            exercise=len(done),
+            mistake=sum(one.mistakes for one in done),
+            mutant=sum(one.mutants for one in done),
+        )
+        harmless = sum(len(one.harmless) for one in done)
         say(
-            f"{name}: {len(done)} exercises, {sum(one.mistakes for one in done)} mistakes, "
-            f"{sum(one.mutants for one in done)} mutants "
-            f"({sum(len(one.harmless) for one in done)} harmless), {seeds} seeds: {found} problems"
+            f"{name}: {tried} ({harmless} harmless), "
+            f"{with_number(seeds, 'seed')}: {with_number(found, 'problem')}"
         )
         problems += found
     raise typer.Exit(1 if problems else 0)
+
+
+def _counts(**numbers: int) -> str:
+    """Return each noun after its number, as in '1 mistake, 2 slips'."""
+    return ", ".join(with_number(number, noun) for noun, number in numbers.items())
 
 
 def _audit_test_cells(course: Course, name: str) -> int:
@@ -156,10 +166,9 @@ def _audit_test_cells(course: Course, name: str) -> int:
     problems = 0
     for one in audit_cells(load_assignment(course, name)):
         verdict = "FAILED" if one.problems else "weak" if one.survivors else "clean"
-        say(
-            f"{verdict:6}  {name}/{one.name}.ipynb: {one.tests} test cells, {one.mutants} mutants, "
-            f"of which {len(one.survivors)} pass every test"
-        )
+        tried = f"{with_number(one.tests, 'test cell')}, {with_number(one.mutants, 'mutant')}"
+        passing = with_number(len(one.survivors), "passes", "pass")
+        say(f"{verdict:6}  {name}/{one.name}.ipynb: {tried}, of which {passing} every test")
         for score in one.scores:
             say(f"          {score}")
         for problem in one.problems:
@@ -209,7 +218,7 @@ def book(
         raise CourseError("--port says where to serve the site. Add --serve.")
     if chapter and not (execute or verify):
         raise CourseError("--chapter chooses what to run. Add --execute or --verify.")
-    opened = Course.open(course)
+    opened = open_course(course)
     if verify:
         found = verify_results(opened, chapter or (), warn)
         for difference in found:

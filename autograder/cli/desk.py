@@ -15,6 +15,7 @@ from autograder.cli.options import (
     warn,
 )
 from autograder.errors import CourseError
+from autograder.wording import with_number
 
 
 def mark(
@@ -65,13 +66,16 @@ def mark(
             ledger = Ledger(records)
             keep_to_staff(loaded.course, sheet, read)
             if sheet:
-                say(f"Wrote {write_sheet(ledger, sheet)} answers to {sheet}.")
+                say(f"Wrote {with_number(write_sheet(ledger, sheet), 'answer')} to {sheet}.")
                 say(f"Fill in score and comment, then: autograder mark {assignment} --read {sheet}")
             elif read:
                 changed = read_marks(ledger, read, markers[0])
                 answers = (a for id in loaded.manual for a in ledger.answers[id].values())
                 left = sum(answer.score is None for answer in answers)
-                say(f"Read {changed} new or changed marks. {left} answers are still unmarked.")
+                say(
+                    f"Read {with_number(changed, 'new or changed mark')}. "
+                    f"{with_number(left, 'answer is', 'answers are')} still unmarked."
+                )
         refresh_feedback(loaded.course, assignment)
         return
 

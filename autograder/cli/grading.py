@@ -22,6 +22,7 @@ from autograder.cli.options import (
 )
 from autograder.course import Course
 from autograder.errors import CourseError
+from autograder.wording import listed, with_number
 
 if TYPE_CHECKING:  # it brings NumPy, which the other commands need not wait for
     from autograder.results import Result
@@ -45,7 +46,7 @@ def check(
     """Give full feedback on your own file. Records nothing; exits 1 below full marks."""
     from autograder.workflows.check import check_file
 
-    opened = Course.open(course)
+    opened = open_course(course)
     _warn_if_unconfined(opened)
     result = check_file(opened, file, assignment)
     if as_json:
@@ -250,8 +251,6 @@ def _say_who_needs_review(results: Iterable["Result"]) -> None:
 
     Those who share a reason, as a whole class can, are named together.
     """
-    from autograder.wording import listed
-
     by_reason: dict[str, list[Result]] = {}
     for result in results:
         if result.status == "needs_review":
@@ -285,7 +284,8 @@ def _sum_up(course: Course, assignment: str, students: set[str]) -> None:
         others = "--mark N, or --accept" if can_stand else "--mark N"
         say(f"Settle each with: autograder settle {assignment} STUDENT --file NAME (or {others})")
     if unmarked := sum(result.status == "graded" and bool(result.unmarked) for result in results):
-        say(f"{unmarked} have written answers to mark: autograder mark {assignment}")
+        who = with_number(unmarked, "has", "have")
+        say(f"{who} written answers to mark: autograder mark {assignment}")
 
 
 COMMANDS = [check, grade, settle]

@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.options import AssignmentArgument, CourseOption, say, warn
-from autograder.course import Course
+from autograder.cli.options import AssignmentArgument, CourseOption, open_course, say, warn
 from autograder.files import write_private
 
 _LINES = 3  # of evidence for each pair; the page has the rest
@@ -24,7 +23,7 @@ def similar(
     from autograder.reports.similar.pairs import Comparison
     from autograder.reports.similar.papers import read_papers
 
-    loaded = load_assignment(Course.open(course), assignment)
+    loaded = load_assignment(open_course(course), assignment)
     papers = read_papers(loaded)
     comparison = Comparison(papers)
     pairs, notes = comparison.pairs, evidence.notes(papers, comparison)

@@ -97,7 +97,7 @@ def _changes(ledger: Ledger, path: Path, marker: str) -> list[tuple[Answer, Entr
     if faults:
         lines = [f"Nothing of {path} was read.", *faults[:_FAULTS_SHOWN]]
         if len(faults) > _FAULTS_SHOWN:
-            lines.append(f"{len(faults) - _FAULTS_SHOWN} more rows have faults.")
+            lines.append(f"Further rows with faults: {len(faults) - _FAULTS_SHOWN}.")
         raise CourseError("\n".join(lines))
     return changes
 

@@ -10,6 +10,7 @@ from autograder.marking.exercise import in_this_process
 from coursekit.checking.diagnosis import Diagnosis
 from coursekit.checking.visible import VisibleChecks
 from samples.work import save
+from tests.lms.guide import autograder
 
 STYLES = (
     "sum(values)",
@@ -35,6 +36,11 @@ def test_sound_checks_are_clean(audited):
     said = audited.run("audit", "--seeds", 2, "--causes")
     assert "2 seeds: 0 problems" in said
     assert "3.py: 0: -> 1: is told 'first-skipped': The first number" in said
+
+
+def test_one_of_a_thing_is_not_a_plural(audited):
+    said = autograder(audited.course, "audit", "sums", "--seeds", 1, "--exercise", "total").stdout
+    assert "sums: 1 exercise, " in said and "1 seed: 0 problems" in said
 
 
 def test_a_sample_stands_for_the_mutants_of_the_other_right_answers(audited, monkeypatch):

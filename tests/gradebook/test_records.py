@@ -7,8 +7,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+import typer
+from typer.testing import CliRunner
 
 from autograder.classlist.submissions import Submission
+from autograder.cli import app
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.gradebook.backups import KEPT, back_up, backups_folder
@@ -18,7 +21,7 @@ from autograder.gradebook.works import Works
 from samples.work import save
 from tests.gradebook.strays import STRAYS
 from tests.in_formgrader import in_nbgrader, mark_by_hand
-from tests.toy import UNSIGNED, Toy
+from tests.toy import ROOT, UNSIGNED, Toy
 
 pytestmark = pytest.mark.slow
 
@@ -165,6 +168,23 @@ def test_a_lost_seed_is_told_and_put_back(marked):
     printed = marked.run("grade", "sums")
     assert "seed is lost" in printed and "0 worked on now" in printed
     assert path.read_text() == seed
+
+
+def test_every_command_closes_the_records_and_tells_of_a_lost_seed(marked):
+    # Each is given something that does not exist, and so stops soon after it opens the course.
+    arguments = {
+        "book": "",
+        "exam": "midterm --drill none --versions 1",
+        "settle": "none sample-marked --mark 0",
+    }
+    root = marked.course.root
+    shutil.copytree(ROOT / "book/drills", root / "book/drills")
+    (root / ".autograder/seed").unlink()
+    for name in typer.main.get_command(app).commands.keys() - {"init", "new", "data"}:
+        marked.course.feedback_root.chmod(0o755)
+        words = [name, *arguments.get(name, "none").split(), "--course", str(root)]
+        assert "seed is lost" in CliRunner().invoke(app, words).stderr, name
+        assert marked.course.feedback_root.stat().st_mode & 0o077 == 0, name
 
 
 def test_a_lost_seed_with_no_copy_is_told(marked):

@@ -123,7 +123,7 @@ def _without_handed_back(finds: list[Find]) -> list[Find]:
 
 def _refusal(leaks: Sequence[Leak], remedy: str, settings_folder: Path) -> CourseError:
     lines = [f"  {leak}" for leak in leaks[:_LISTED]]
-    lines += [f"  and {len(leaks) - _LISTED} more files"] if len(leaks) > _LISTED else []
+    lines += [f"  and {len(leaks) - _LISTED} more"] if len(leaks) > _LISTED else []
     example = json.dumps([leaks[0].name], ensure_ascii=False)
     return CourseError(
         "\n".join(["Nothing was written, because students would get what is private:", *lines])
