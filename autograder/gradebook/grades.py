@@ -84,10 +84,11 @@ def read_grades(course: Course, name: str, roster_path: Path | None) -> ClassGra
     if not people:
         raise CourseError(f"Nobody's {name} is here yet. Run 'autograder grade' first.")
     with open_records(assignment) as records:
-        states = records.states()
-        results = _results(records, people, states)
+        states, marked = records.states(), records.results_with_marks()
+        recorded = {result.student: result for result, _ in marked}
+        results = _results(records, people, states, recorded)
         outdated = _outdated(records, results, states)
-        flagged = {student: list(marks.doubts) for student, marks in records.marks().items()}
+    flagged = {result.student: list(marks.doubts) for result, marks in marked}
     deadline = read_deadline(course, name)
     students, teams = {}, {}
     has_stray_extension = False
@@ -196,13 +197,15 @@ def _with_current_ids(deadline: Deadline, enrolment: Enrolment) -> Deadline:
 
 
 def _results(
-    records: Records, people: list[Submission], states: dict[str, State]
+    records: Records,
+    people: list[Submission],
+    states: dict[str, State],
+    recorded: dict[str, Result],
 ) -> dict[str, Result]:
     """Return each student's recorded result, or "not graded yet" if their work has changed.
 
     Those who have no work get a "missing" result.
     """
-    recorded = {result.student: result for result in records.results()}
     graded_work = {who: state.work for who, state in states.items()}
     waiting = f"Taken in but not graded yet. Run 'autograder grade {records.assignment.name}'."
     max_score = records.assignment.max_score

@@ -122,10 +122,14 @@ class Records:
 
     def results(self) -> list[Result]:
         """Return everyone's current result, with the manual marks and comments as they stand."""
+        return [result for result, _ in self.results_with_marks()]
+
+    def results_with_marks(self) -> list[tuple[Result, StudentMarks]]:
+        """Return each of `results` together with the manual marks that are in it."""
         with self.transaction(write=False):
             standings = (one for _, one in sorted(self.standings().items()))
             stored = [(one.marks, self.stored_result(one.recorded.result)) for one in standings]
-        return [marks.applied_to(result) for marks, result in stored]
+        return [(marks.applied_to(result), marks) for marks, result in stored]
 
     def result_ids(self, student: str | None = None) -> dict[str, int]:
         """Return, by student, a number that changes whenever their automatic result does."""
