@@ -10,7 +10,7 @@ from tests.lms.desk import Desk
 from tests.lms.guide import autograder
 
 
-def at_face_value(records, people, states):
+def at_face_value(records, people, states, recorded):
     """The text 44 earns 44, 44? also waits for a marker, and other text needs review."""
     most, results = records.assignment.max_score, {}
     for one in people:
