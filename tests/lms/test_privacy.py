@@ -91,6 +91,7 @@ def test_records_that_were_left_open_are_closed(graded):
 
 @has_modes
 @pytest.mark.parametrize("shared", [0o2775, 0o775])
+@pytest.mark.slow
 def test_a_teams_folder_gives_the_team_everything(toy, shared):
     team = 4242 if os.geteuid() == 0 else max(os.getgroups(), default=os.getegid())
     course = Course.open(toy.course.root)

@@ -134,6 +134,7 @@ def test_namesakes_with_ids_of_their_own_stay_apart(office):
     assert percents(office)[0] == {"a1": 40, "a2": 20}
 
 
+@pytest.mark.slow
 def test_really_graded_work(graded):
     found, _ = percents(graded)
     assert [found[who] for who in ("asample", "asample2", "pbroken")] == [80, 60, None]

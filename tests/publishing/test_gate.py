@@ -129,6 +129,7 @@ ENDINGS = st.sampled_from(["", ".py", ".csv", ".png", ".zip", ".html", ".ipynb",
     form=st.sampled_from(list(TEXTS)),
     wrappers=st.lists(st.sampled_from(list(WRAPPERS)), max_size=3),
 )
+@pytest.mark.slow
 def test_a_planted_solution_never_gets_out(
     released_once, tmp_path_factory, path, secret, form, wrappers
 ):
