@@ -4,7 +4,7 @@ import dis
 import sysconfig
 from functools import cache, lru_cache
 from pathlib import Path
-from types import CodeType
+from types import CodeType, FrameType
 
 import numpy as np
 
@@ -21,6 +21,20 @@ _LIBRARIES = (
 def is_students(filename: str) -> bool:
     """Whether code from this file is the student's, and neither a library's nor the kit's."""
     return not (filename.startswith(_LIBRARIES) or "-packages" in filename)
+
+
+def is_students_frame(frame: FrameType) -> bool:
+    """Whether a frame runs the student's code.
+
+    Code from `exec` has no file, and nor has what Python writes for a named tuple or a dataclass.
+    It belongs to the module in whose names it runs.
+    """
+    filename = frame.f_code.co_filename
+    if filename != "<string>":
+        return is_students(filename)
+    if str(frame.f_globals.get("__name__")).startswith("namedtuple_"):
+        return False
+    return is_students(str(frame.f_globals.get("__file__")))
 
 
 def name_of(code: CodeType) -> str:

@@ -15,7 +15,7 @@ import numpy as np
 
 from coursekit.checking.bans import bans_from
 from coursekit.checking.inputs import is_tensor
-from coursekit.checking.places import is_students, loop_start, name_of, place_of
+from coursekit.checking.places import is_students_frame, loop_start, name_of, place_of
 from coursekit.checking.rules import BANNED_SHORTCUT, HUGE_TEMPORARY, PYTHON_LOOP, Rules
 from coursekit.checking.threads import following, is_students_call
 
@@ -135,7 +135,7 @@ class Watcher:
 
     def _on_banned_builtin(self, caller: FrameType, module: str, name: str) -> None:
         # A go-between that has the name in its own code, such as `max`, calls it for itself.
-        is_asked_for = _owned(caller) or name not in caller.f_code.co_names
+        is_asked_for = is_students_frame(caller) or name not in caller.f_code.co_names
         if is_asked_for and is_students_call(caller):
             self._shortcut(module, name)
 
@@ -183,7 +183,7 @@ class Watcher:
             self._repeat(function, f"`{name}` is called again and again{how}.")
 
     def _on_new_frame(self, frame: FrameType, event: str, _: Any) -> Any:
-        if not _owned(frame):
+        if not is_students_frame(frame):
             return None
         self._repeat(frame.f_code, f"`{frame.f_code.co_name}` runs again and again.")
         return self._on_line
@@ -247,7 +247,3 @@ def _as_written(frame: FrameType) -> tuple[str, str]:
     homes = accumulate(module.split("."), "{}.{}".format)
     home = next((h for h in homes if vars(sys.modules.get(h, sys)).get(name, h) is thing), module)
     return home, name if not method or code.co_name.startswith("_") else f"{name}.{code.co_name}"
-
-
-def _owned(frame: FrameType) -> bool:
-    return is_students(frame.f_code.co_filename)

@@ -195,6 +195,23 @@ def test_an_answer_that_squares_an_axis_is_not_tried_at_full_length(square, then
     assert lengths == [1024]
 
 
+@pytest.mark.parametrize(
+    ("step", "share", "rules"),
+    [
+        # Each token is a named tuple, and each profile of a function a dataclass.
+        (
+            "import io, tokenize\n[*tokenize.generate_tokens(io.StringIO('a ' * 50).readline)]",
+            1,
+            [],
+        ),
+        ("import pstats\n[*map(pstats.FunctionProfile, *['a' * 50] * 7)]", 1, []),
+        (f"exec('for i in range(len(a)): {ROW}')", 0, ["python-loop"]),
+    ],
+)
+def test_code_without_a_file_counts_only_if_the_student_wrote_it(marked, step, share, rules):
+    assert marked("no_loops", f"{step}\n{EXPANDED}") == (share, rules)
+
+
 def test_a_patched_torch_earns_nothing(tmp_path):
     # Results are read with `tolist`. In the grader's own process, these would match anything.
     patch = """
