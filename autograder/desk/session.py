@@ -19,6 +19,7 @@ from autograder.gradebook.log import Event, Settlement
 from autograder.gradebook.records import Records
 from autograder.gradebook.rubrics import WHOLE, Rubric
 from autograder.reports.feedback_folder import FeedbackFolder
+from autograder.wording import with_number
 
 
 @dataclass(frozen=True)
@@ -109,8 +110,7 @@ class DeskSession:
                     raise Stale("The assignment no longer has this part.")
                 after = commands.rubric_after(do, rubric)
                 moved = ledger.change_rubric(marker, request.place.part, after)
-                scores = "score" if moved == 1 else "scores"
-                return place, f"Saved. The rubric changed {moved} {scores}."
+                return place, f"Saved. The rubric changed {with_number(moved, 'score')}."
             if isinstance(do, SetTotal):
                 answer = self._as_seen(request).first
                 if answer.part != WHOLE:

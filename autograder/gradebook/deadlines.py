@@ -16,6 +16,7 @@ from autograder.gradebook.attempts import read_enrolment
 from autograder.gradebook.from_nbgrader import due_dates, exchange_zone
 from autograder.gradebook.holds import Hold
 from autograder.gradebook.private import private_folder, read_state, write_state
+from autograder.wording import with_number
 
 # Times further apart than this are more likely to have a wrong year than to be meant.
 _MOST_APART = timedelta(days=270)
@@ -308,7 +309,7 @@ def _measured(time: datetime, due: datetime, deadline: Deadline) -> Lateness:
     # Within one zone Python subtracts by the clock, so a day may have 23 or 25 hours.
     days = max(1, math.ceil((time.astimezone(zone) - due.astimezone(zone)) / timedelta(days=1)))
     percent = min(days * deadline.per_day, deadline.cap)
-    how_late = "1 day" if days == 1 else f"{days} days"
+    how_late = with_number(days, "day")
     note = f"Handed in {deadline.clock(time)} and due {deadline.clock(due)}: {how_late} late"
     cost = f", which costs {percent:g}% of the assignment's points." if percent else "."
     forfeits = deadline.from_nbgrader and bool(percent)

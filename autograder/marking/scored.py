@@ -85,10 +85,12 @@ def with_failing_callees(
     `exercises` are the results of the notebook's function exercises, by name. No reference stands
     in for them here, so the student should know where to look first.
     """
+    if scored.status != "failed":
+        return scored
     code = re.sub(r"#.*", "", scored.code)
     called = {name for name in exercises if re.search(rf"(?<![\w.]){name}\(", code)}
     used = called.union(*map(program.uses, called))
     failing = [name for name, one in exercises.items() if name in used and one.status != "passed"]
-    if scored.status != "failed" or not failing:
+    if not failing:
         return scored
     return replace(scored, summary=f"{scored.summary}\n{mend_first(failing)}")

@@ -10,7 +10,7 @@ from autograder.pages import template
 from autograder.reports.similar.pairs import Comparison, Match, Pair
 from autograder.reports.similar.papers import MASTER, Paper, Papers, Piece, traits_of
 from autograder.reports.similar.traits import PHRASE, phrases, remarks, words_in
-from autograder.wording import listed
+from autograder.wording import listed, with_number
 from coursekit.checking.values import readable
 
 MOST_SHOWN = 200  # pairs on the page
@@ -44,7 +44,7 @@ def notes(papers: Papers, comparison: Comparison) -> list[str]:
     """Return notes on what the list of pairs leaves out, such as work that was not compared."""
     found = list(papers.notes)
     if count := comparison.within_groups:
-        found.append(f"Left out: {_some(count, 'pair')} of students who are in one group.")
+        found.append(f"Left out: {with_number(count, 'pair')} of students who are in one group.")
     return found + list(_masters_words(papers, comparison))
 
 
@@ -87,7 +87,7 @@ def _on_answer(pair: Pair, place: str) -> Iterator[str]:
             sentence += ", written another way"
         sentence += f" ({_who(others)})."
         if len(code) > 1:
-            sentence += f" Also {_some(len(code) - 1, 'other rare statement')}."
+            sentence += f" Also {with_number(len(code) - 1, 'other rare statement')}."
         yield sentence
     if words := by_kind["words"]:
         runs = ((_run_around(match, pair.second), match) for match in words[:_TRIED])
@@ -224,8 +224,4 @@ def _who(others: int, bound: str = "") -> str:
     if not others:
         return "no other student has this"
     verb = "has" if others == 1 else "have"
-    return f"{bound}{_some(others, 'other student')} {verb} this"
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+    return f"{bound}{with_number(others, 'other student')} {verb} this"
